@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { check, type CheckOptions } from "./check";
 import { EXIT } from "./exit-codes";
 import { adopt, type AdoptOptions } from "./adopt";
+import type { InitOptions } from "./init/init";
 import { review, type ReviewOptions } from "./review";
 import type { StatusOptions } from "./status/status";
 import { validPlatform } from "./valid-platform";
@@ -31,6 +32,31 @@ const program = new Command("gpu-platform")
   .description("Says what would go wrong with a GPU platform before anything changes.")
   .showHelpAfterError()
   .exitOverride();
+
+program
+  .command("init")
+  .description("write a new Pulumi project with one cluster, one GPU pool and one team; never overwrites a file")
+  .argument("[folder]", "where to write it", ".")
+  .addOption(
+    new Option("--on <where>", "where the cluster is").choices(["existing", "openstack", "azure"]).default("existing"),
+  )
+  .option("--name <name>", "the platform's name; default: the folder's")
+  .option("-s, --stack <name>", "the first stack, which names its platform file", "dev")
+  .option("--context <name>", "existing: the cluster's context in your kubeconfig")
+  .option("--nodes <names>", "existing: the GPU nodes", listOf(String))
+  .option("--gpu <model>", "existing, openstack: the nodes' cards, such as H100-80GB")
+  .option("--gpus-per-node <count>", "existing, openstack: how many cards each has")
+  .option("--cloud <name>", "openstack: the entry of clouds.yaml")
+  .option("--control-plane-flavor <name>", "openstack: the flavor of the control plane")
+  .option("--location <name>", "azure: such as westeurope")
+  .option("--flavor <name>", "openstack, azure: the machine type of the GPU nodes")
+  .option("--allowed-cidrs <cidrs>", "openstack, azure: who may reach the API; default: everyone", listOf(String))
+  .action(async (folder: string, options: InitOptions, command: Command) => {
+    const { init, misuseOf } = await import("./init/init.js");
+    const misuse = misuseOf(options);
+    if (misuse) command.error(`error: ${misuse}`);
+    process.exitCode = init(folder, options);
+  });
 
 program
   .command("check")
