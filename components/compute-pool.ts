@@ -12,6 +12,7 @@ import { nameOf, parseArguments, type Named } from "./support/arguments";
 import type { CloudTransforms, ServerInfo } from "./support/cloud";
 import { Component, orStop } from "./support/component";
 import { referToNetwork, type NetworkFacts } from "./support/network-reference";
+import { formerResourceNames, withAliases } from "./support/renaming";
 
 export interface ComputePoolArgs extends Named, Omit<ComputePoolSpec, "network"> {
   /** Changing it replaces every server. */
@@ -22,17 +23,6 @@ export interface ComputePoolArgs extends Named, Omit<ComputePoolSpec, "network">
 }
 
 const schema = section(computePoolKeys);
-
-/** The former Pulumi name is taken to differ from the present one as the pool's own name does. */
-function withAlias(
-  resourceName: string,
-  name: string,
-  former: string | undefined,
-  opts: pulumi.ComponentResourceOptions | undefined,
-) {
-  if (former === undefined || !resourceName.endsWith(name)) return opts;
-  return pulumi.mergeOptions(opts, { aliases: [{ name: resourceName.slice(0, -name.length) + former }] });
-}
 
 /** Plain servers of one flavor and image, with no Kubernetes. */
 export class ComputePool extends Component {
@@ -56,7 +46,12 @@ export class ComputePool extends Component {
       planned && { plan: planned, network: site },
     );
     const checked = { summary: computePoolSummary(plan, spec ?? {}, organization?.name), problems: report.problems };
-    super("ComputePool", resourceName, checked, withAlias(resourceName, name, spec?.renamedFrom, opts));
+    super(
+      "ComputePool",
+      resourceName,
+      checked,
+      withAliases(formerResourceNames(resourceName, name, spec?.renamedFrom), opts),
+    );
 
     this.name = name;
     this.servers = network.cloud.computePool?.({ name: resourceName, parent: this, transform }, plan, network) ?? {};

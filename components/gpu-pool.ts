@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { poolAllocation } from "../src/model/cluster";
 import { planClusterPool } from "../src/model/cluster-pool";
 import { POOL_LABEL } from "../src/model/labels";
-import { childName, safeName } from "../src/model/names";
+import { childName } from "../src/model/names";
 import { quote, Report } from "../src/model/problems";
 import { poolKeys } from "../src/model/schema/cluster";
 import { gpuModels } from "../src/model/schema/gpu";
@@ -19,11 +19,16 @@ import type { ConnectionTransforms } from "./support/connection";
 import { declareExclusion, type ExclusionTransforms } from "./support/exclusion";
 import { optionsOf, type OptionsTransform } from "./support/transform";
 import { marksOf } from "./support/marks";
-import type { CloudTransforms } from "./support/cloud";
+import type { BuiltPool, CloudTransforms } from "./support/cloud";
+import { firstName } from "../src/model/renaming";
+import { declareMaintenance } from "./support/maintenance";
+import { formerResourceNames, withAliases } from "./support/renaming";
 
 export interface GpuPoolTransforms extends ConnectionTransforms, ExclusionTransforms, CloudTransforms {
   /** The labels and taints on an existing cluster's nodes. */
   readonly nodeMarks?: OptionsTransform;
+  /** The cordon and the drain of each node in maintenance. */
+  readonly maintenance?: OptionsTransform;
 }
 
 export interface GpuPoolArgs extends Named, GpuPoolSpec, Pick<PlatformSpec, "gpuModels"> {
@@ -59,19 +64,28 @@ export class GpuPool extends Component {
     const plan = orStop("GpuPool", resourceName, report.problems, planned);
     const { pool, facts } = plan;
     const summary = poolSummary(own?.name, plan, spec);
-    super("GpuPool", resourceName, { summary, problems: report.problems }, opts);
+    const former = formerResourceNames(resourceName, name, spec.renamedFrom);
+    super("GpuPool", resourceName, { summary, problems: report.problems }, withAliases(former, opts));
 
     this.name = name;
     this.facts = facts;
-    this.nodeSelector = { [POOL_LABEL]: safeName(name) };
-    const { access, objectOptions } = cluster.connect(resourceName, this, transform);
+    this.nodeSelector = { [POOL_LABEL]: pool.label };
+    const connection = cluster.connect(resourceName, this, transform);
+    const { access, objectOptions } = connection;
+    const owner = { name: resourceName, parent: this, transform };
+    let nodes: BuiltPool;
     if (own?.built) {
-      own.built.declarePool({ name: resourceName, parent: this, transform }, plan);
+      const names = { pool: name, firstName: firstName(name, spec.renamedFrom) };
+      const origin = new HandledResource("PoolOrigin", resourceName, names, { parent: this });
+      nodes = own.built.declarePool(owner, plan, connection, origin);
     } else {
       const marks = { cluster: cluster.name, access, nodes: pool.nodes, ...marksOf(resourceName, pool) };
       const marksName = childName(resourceName, "nodes");
-      new HandledResource("NodeMarks", marksName, marks, optionsOf(transform?.nodeMarks, marksName, { parent: this }));
+      const marksOpts = optionsOf(transform?.nodeMarks, marksName, { parent: this });
+      nodes = { resources: [new HandledResource("NodeMarks", marksName, marks, marksOpts)] };
     }
+    declareMaintenance(owner, plan, connection, nodes, transform?.maintenance);
+    connection.warnOfImpact(this, (impact) => impact.ofPool(pool, plan.maintenance.nodes));
     if (pool.exclusiveTo) {
       const exclusion = poolExclusion(pool, pool.exclusiveTo);
       declareExclusion(childName(resourceName, "exclusive"), exclusion, { parent: this, ...objectOptions }, transform);

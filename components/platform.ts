@@ -20,11 +20,12 @@ import { ComputePool, type ComputePoolArgs } from "./compute-pool";
 import { Network, type NetworkArgs } from "./network";
 import { Region, type RegionArgs } from "./region";
 import { connectionsOf } from "../src/model/cloud/rules";
-import { withTenantQuotas } from "../src/model/cloud/tenants";
+import { withTenantDefaults } from "../src/model/cloud/tenants";
 import { forwardingsOf, withImplied } from "../src/model/implied";
 import { AutoscalingVm, type AutoscalingVmArgs } from "./autoscaling-vm";
 import { MultiClusterTarget, type MultiClusterTargetArgs } from "./target/multi-cluster-target";
 import { VirtualCluster, type VirtualClusterArgs } from "./virtual-cluster";
+import { Dataset, type DatasetArgs } from "./dataset";
 
 type ComponentTransform<Args> = Transform<
   { -readonly [Key in keyof Args]: Args[Key] },
@@ -40,6 +41,7 @@ export interface PlatformTransforms {
   readonly cluster?: ComponentTransform<ClusterArgs>;
   readonly pool?: ComponentTransform<GpuPoolArgs>;
   readonly bundle?: ComponentTransform<AppBundleArgs>;
+  readonly dataset?: ComponentTransform<DatasetArgs>;
   readonly project?: ComponentTransform<ProjectArgs>;
   readonly virtualCluster?: ComponentTransform<VirtualClusterArgs>;
   readonly target?: ComponentTransform<MultiClusterTargetArgs>;
@@ -95,6 +97,7 @@ export class Platform extends Component {
   readonly pools: ByName<ByName<GpuPool>>;
   /** By cluster. */
   readonly bundles: ByName<AppBundle>;
+  readonly datasets: ByName<Dataset>;
   readonly projects: ByName<Project>;
   readonly virtualClusters: ByName<VirtualCluster>;
   readonly targets: ByName<MultiClusterTarget>;
@@ -106,6 +109,7 @@ export class Platform extends Component {
     super("Platform", resourceName, { summary: { name: spec.name }, problems, tellsChildrensWarnings: true }, opts);
 
     const { transform = {} } = args;
+    const { registries } = spec;
     const child = <Args>(change: ComponentTransform<Args> | undefined, path: string[], childArgs: Args) =>
       transformed(change, childName(resourceName, ...path), childArgs, { parent: this });
     const organizationOf = (project: string | undefined) => {
@@ -120,7 +124,7 @@ export class Platform extends Component {
         new Organization(...child<OrganizationArgs>(transform.organization, [name], { ...organization, name })),
     );
     this.regions = mapValues(spec.regions, (region, name) => {
-      const regionArgs = { ...withTenantQuotas(region, spec), name, platform: spec.name, gpuModels: spec.gpuModels };
+      const regionArgs = { ...withTenantDefaults(region, spec), name, platform: spec.name, gpuModels: spec.gpuModels };
       return new Region(...child<RegionArgs>(transform.region, [name], regionArgs));
     });
     this.networks = mapValues(spec.networks, (network, name) => {
@@ -155,7 +159,7 @@ export class Platform extends Component {
       cluster,
       pools: Object.freeze(Object.values(named(this.pools, key))),
     }));
-    const shared = { bundles: spec.bundles, mirror: args.mirror ?? spec.mirror };
+    const shared = { bundles: spec.bundles, mirror: args.mirror ?? spec.mirror, registries };
     const withBundle = entries(spec.clusters).flatMap(([key, cluster]) => {
       if (cluster.bundle === undefined) return [];
       const [settings] = splitBundleSettings(cluster);
@@ -164,18 +168,29 @@ export class Platform extends Component {
     });
     this.bundles = Object.fromEntries(withBundle);
     const sites = mapValues(places, (place, key) => ({ ...place, bundle: own(this.bundles, key) }));
+    this.datasets = mapValues(spec.datasets, (dataset, name) => {
+      const clusters = Object.fromEntries(dataset.clusters.map((key) => [key, named(this.clusters, key)]));
+      return new Dataset(...child<DatasetArgs>(transform.dataset, [name], { ...dataset, name, clusters }));
+    });
     this.projects = mapValues(spec.projects, (project, name) => {
       const clusters = mapValues(project.clusters, (quota, key) => ({
         ...named(sites, key),
         quota,
         forwardsTo: forwardingsOf(name, key, spec),
       }));
-      const projectArgs = { ...project, name, clusters, organization: organizationOf(name) };
+      const datasets = mapValues(project.datasets, (access, key) => ({ dataset: named(this.datasets, key), access }));
+      const projectArgs = { ...project, name, clusters, datasets, registries, organization: organizationOf(name) };
       return new Project(...child<ProjectArgs>(transform.project, [name], projectArgs));
     });
     this.virtualClusters = mapValues(spec.virtualClusters, ({ bundle: version, apps, ...virtual }, name) => {
       const { cluster, pools: hostPools } = named(places, virtual.cluster);
-      const references = { cluster, hostPools, organization: organizationOf(virtual.project), mirror: shared.mirror };
+      const references = {
+        cluster,
+        hostPools,
+        organization: organizationOf(virtual.project),
+        mirror: shared.mirror,
+        registries,
+      };
       const made = new VirtualCluster(
         ...child<VirtualClusterArgs>(transform.virtualCluster, ["virtual", name], { ...virtual, name, ...references }),
       );

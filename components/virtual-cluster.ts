@@ -23,17 +23,18 @@ import { Component, orStop } from "./support/component";
 import { Connection } from "./support/connection";
 import { stackOf } from "./support/pool-reference";
 import { optionsOf, transformed, type OptionsTransform, type Transform } from "./support/transform";
+import { registries } from "../src/model/schema/registries";
 
 export interface VirtualClusterTransforms extends Pick<
   ProjectTransforms,
-  "provider" | "namespace" | "resourceQuota" | "limitRange" | "guard"
+  "provider" | "namespace" | "resourceQuota" | "limitRange" | "pullSecret" | "guard"
 > {
   readonly release?: Transform<ReleaseArgs>;
   readonly kubeconfig?: OptionsTransform;
 }
 
 export interface VirtualClusterArgs
-  extends Named, Omit<VirtualClusterSpec, "cluster" | "bundle" | "apps">, Pick<PlatformSpec, "mirror"> {
+  extends Named, Omit<VirtualClusterSpec, "cluster" | "bundle" | "apps">, Pick<PlatformSpec, "mirror" | "registries"> {
   /** The host. */
   readonly cluster: Cluster | ClusterAccess;
   /** All the host's pools, of which `pools` chooses. */
@@ -43,7 +44,7 @@ export interface VirtualClusterArgs
   readonly transform?: VirtualClusterTransforms;
 }
 
-const schema = section({ ...virtualClusterKeys, mirror: mirror.optional() });
+const schema = section({ ...virtualClusterKeys, mirror: mirror.optional(), registries: registries.optional() });
 
 /** Selects the claims of its workloads, and not those of its control plane. */
 const SYNCED = "vcluster.loft.sh/managed-by";
@@ -77,7 +78,14 @@ export class VirtualCluster extends Component {
       quotaReport: report.at("quota"),
     };
     const planned =
-      spec && planVirtualCluster(name, spec, site, { organization: organization?.name, mirror: spec.mirror }, report);
+      spec &&
+      planVirtualCluster(
+        name,
+        spec,
+        site,
+        { organization: organization?.name, mirror: spec.mirror, registries: spec.registries },
+        report,
+      );
     if (planned)
       organization?.ledger.hold(`virtual cluster ${name}`, { gpus: planned.tenant.gpus }, report.at("quota"));
     const plan = orStop("VirtualCluster", resourceName, report.problems, planned);
@@ -97,7 +105,12 @@ export class VirtualCluster extends Component {
       { cluster: name, fixed: {}, oneWay: { highAvailability: plan.isHighlyAvailable } },
       { parent: this },
     );
-    const { resources } = new TenantNamespace(resourceName, plan.tenant, plan.namespace, outer, this, transform);
+    const { resources } = new TenantNamespace(
+      { name: resourceName, parent: this, transform },
+      plan.tenant,
+      plan.namespace,
+      outer,
+    );
     const releaseOpts = { parent: this, ...outer.objectOptions, dependsOn: [rules, ...resources] };
     const release = new Release(
       ...transformed(

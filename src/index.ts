@@ -2,11 +2,12 @@ export { AppBundle, type AppBundleArgs } from "../components/app-bundle/app-bund
 export { AutoscalingVm, type AutoscalingVmArgs } from "../components/autoscaling-vm";
 export { Cluster, type ClusterArgs } from "../components/cluster";
 export { ComputePool, type ComputePoolArgs } from "../components/compute-pool";
+export { Dataset, type DatasetArgs } from "../components/dataset";
 export { GpuPool, type GpuPoolArgs } from "../components/gpu-pool";
 export { Network, type NetworkArgs } from "../components/network";
 export { Organization, type OrganizationArgs } from "../components/organization";
 export { Platform, type PlatformArgs } from "../components/platform";
-export { Project, type ProjectArgs, type ProjectCluster } from "../components/project/project";
+export { Project, type ProjectArgs, type ProjectCluster, type ProjectDataset } from "../components/project/project";
 export type { Credential } from "../components/project/tenant-namespace";
 export { Region, type RegionArgs } from "../components/region";
 export type { ServerInfo, Tenant } from "../components/support/cloud";

@@ -26,8 +26,9 @@ import { stackOf } from "../support/pool-reference";
 import { optionsOf, transformed } from "../support/transform";
 import { Installer } from "./installer";
 import type { AppBundleTransforms } from "./transforms";
+import { registries } from "../../src/model/schema/registries";
 
-export interface AppBundleArgs extends BundleSettings, Pick<PlatformSpec, "bundles" | "mirror"> {
+export interface AppBundleArgs extends BundleSettings, Pick<PlatformSpec, "bundles" | "mirror" | "registries"> {
   readonly cluster: AnyCluster;
   /** The bundle's version, such as `1.0.0`. */
   readonly version: string;
@@ -41,6 +42,7 @@ const schema = section({
   version: bundleVersion.optional(),
   bundles: bundles.optional(),
   mirror: mirror.optional(),
+  registries: registries.optional(),
 });
 
 const kindOf = ({ isExternal, chart }: AppPlan) => (isExternal ? "external" : chart ? "chart" : "manifest");
@@ -51,6 +53,8 @@ export class AppBundle extends Component {
   readonly version: pulumi.Output<string>;
   /** As plain data, for a `Project` in another stack. */
   readonly scheduling: SchedulingSpec;
+  /** Likewise. */
+  readonly queueing: BundleSettings["queueing"];
   /** By app. */
   readonly releases: Readonly<Record<string, Release>>;
   /** When the cluster upgrades by itself, as in `tuesday 03:00 UTC`. */
@@ -66,7 +70,7 @@ export class AppBundle extends Component {
     const { cluster: given, pools = [], transform = {}, ...data } = args;
     const report = new Report();
     const cluster = referTo(given, resourceName, report.at("cluster"));
-    const { version = "", bundles, mirror, ...settings } = parseArguments(schema, data, report) ?? {};
+    const { version = "", bundles, mirror, registries, ...settings } = parseArguments(schema, data, report) ?? {};
     const stack = stackOf(pools, report.at("pools"));
     const catalog = new BundleCatalog(bundles, report.at("bundles"));
     const { name, tenancy, kubernetes, forBundle } = cluster;
@@ -78,6 +82,7 @@ export class AppBundle extends Component {
       version,
       catalog,
       mirror,
+      registries,
       kubernetes,
       tenancy,
       now: Date.now(),
@@ -155,6 +160,7 @@ export class AppBundle extends Component {
     this.apps = apps.map((app) => app.name);
     this.neonvm = settings.neonvm;
     this.scheduling = settings.scheduling ?? {};
+    this.queueing = settings.queueing;
     this.releases = Object.fromEntries(installer.releases);
     this.upgradeSlot = plans.upgradeHour === undefined ? undefined : describeHour(plans.upgradeHour);
     this.registerOutputs({ version: this.version, upgradeSlot: this.upgradeSlot });

@@ -11,6 +11,8 @@ import { declareObject } from "../support/objects";
 import { optionsOf, transformed } from "../support/transform";
 import { loginArgs, releaseArgs } from "./release";
 import type { AppBundleTransforms } from "./transforms";
+import { pullSecretName } from "../../src/model/bundle/pulling";
+import { dockerConfigOf } from "../support/secrets";
 
 const PRIVILEGED = { "pod-security.kubernetes.io/enforce": "privileged" };
 const isPrerequisite = ({ kind }: AppObject) => kind === "Secret" || kind === "ConfigMap";
@@ -111,11 +113,11 @@ export class Installer {
 
   private declareManifest(
     name: string,
-    { namespace }: AppPlan,
+    { name: app, namespace }: AppPlan,
     plan: ManifestPlan,
     dependsOn: pulumi.Resource[],
   ): pulumi.Resource[] {
-    const { url, sha256, registry, edits, timeoutSeconds } = plan;
+    const { url, sha256, registry, edits, logins, timeoutSeconds } = plan;
     const inputs = {
       access: this.connection.access,
       source: { url, ...loginArgs(plan) },
@@ -123,6 +125,10 @@ export class Installer {
       registry,
       namespace,
       edits,
+      logins:
+        logins.length > 0
+          ? { secret: pullSecretName(app), hosts: logins.map(({ host }) => host), dockerConfig: dockerConfigOf(logins) }
+          : undefined,
       timeoutSeconds,
     };
     return [

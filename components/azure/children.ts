@@ -44,8 +44,8 @@ export class Children {
     return transformed(transform, this.nameOf(key), args, { ...this.options(options), provider: this.group.provider });
   }
 
-  dynamic<K extends Kind>(kind: K, inputs: InputsOf<K>, options: Options = {}): HandledResource<K> {
-    const [name, , opts] = transformed(this.transform.dynamic, this.owner.name, { kind }, this.options(options));
+  dynamic<K extends Kind>(kind: K, inputs: InputsOf<K>, options: Options = {}, key?: string): HandledResource<K> {
+    const [name, , opts] = transformed(this.transform.dynamic, this.nameOf(key), { kind }, this.options(options));
     return new HandledResource(kind, name, inputs, opts);
   }
 

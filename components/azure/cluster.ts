@@ -22,7 +22,7 @@ import type { PlannedPool } from "../../src/model/cluster-pool";
 import { Failure } from "../../src/model/failure";
 import { joinedName } from "../../src/model/names";
 import { list, quote, reasonOf } from "../../src/model/problems";
-import type { BuiltCluster, BuiltNetwork, Owner } from "../support/cloud";
+import type { BuiltCluster, BuiltNetwork, BuiltPool, Owner } from "../support/cloud";
 import type { Connection } from "../support/connection";
 import { orStopCleanly } from "../support/failures";
 import { agentPoolArgs, agentPoolOptions } from "./agent-pool";
@@ -89,8 +89,13 @@ export class AksCluster implements BuiltCluster {
     this.forBundle = { aks: { ...plan, ...(plan.gpuProvisioner && this.declareProvisioner()) } };
   }
 
-  declarePool(owner: Owner, { agentPool, pool }: PlannedPool): void {
-    if (!agentPool) return;
+  declarePool(
+    owner: Owner,
+    { agentPool, pool, maintenance }: PlannedPool,
+    { access }: Connection,
+    origin: pulumi.Resource,
+  ): BuiltPool {
+    if (!agentPool) return { resources: [] };
     const { plan } = this;
     const children = new Children(owner, this.children.group);
     const { placementGroup } = agentPool.createOnly;
@@ -105,16 +110,29 @@ export class AksCluster implements BuiltCluster {
     const deletedWith = placementGroup === undefined ? this.anchor : undefined;
     const options = {
       ...agentPoolOptions(plan, agentPool),
-      after: [checked.then(() => this.anchor), ...this.writes],
+      after: [checked.then(() => this.anchor), origin, ...this.writes],
       deletedWith,
     };
     const made = new AgentPool(...children.of(children.transform.agentPool, undefined, args, options));
     this.writes.push(made);
     children.dynamic("Protection", {}, { after: [made], protect: plan.isProtected || undefined });
+    for (const node of agentPool.replace) {
+      const inputs = {
+        ...this.forCli(),
+        access,
+        node,
+        pool: pool.label,
+        agentPool: agentPool.azureName,
+        count: agentPool.isAutoscaled ? undefined : agentPool.min,
+        drainSeconds: maintenance.drainSeconds,
+      };
+      this.writes.push(children.dynamic("MachineReplacement", inputs, { after: [...this.writes] }, node));
+    }
+    return { resources: [made] };
   }
 
   onConnected(connection: Connection): void {
-    const { removeLeftoverPools: asked = [], cloudName } = this.plan;
+    const { removeLeftoverPools: asked = [] } = this.plan;
     const checked = connection.ask(async (cluster) => {
       const live = (await this.live) ?? {};
       const leftovers = leftoverPools(live, await cluster.namesIn(NODE_CLAIMS));
@@ -126,13 +144,13 @@ export class AksCluster implements BuiltCluster {
       return this.anchor;
     }, this.anchor);
     if (asked.length === 0) return;
-    const inputs = {
-      subscriptionId: this.anchor.id.apply(subscriptionOf),
-      resourceGroup: this.address.resourceGroupName,
-      cluster: cloudName,
-      pools: asked,
-    };
+    const inputs = { ...this.forCli(), pools: asked };
     this.writes.push(this.children.dynamic("LeftoverRemoval", inputs, { after: [checked, ...this.writes] }));
+  }
+
+  private forCli() {
+    const { resourceGroupName: resourceGroup, resourceName: cluster } = this.address;
+    return { subscriptionId: this.anchor.id.apply(subscriptionOf), resourceGroup, cluster };
   }
 
   private lookUp() {

@@ -17,7 +17,7 @@ import { declareUser } from "./user";
 const LOST_STATE = "restore it from a backup, since it alone holds the cluster's keys";
 
 /** The cluster's own settings that a control-plane server is built with. */
-const controlPlaneRevision = ({ apiNames, auditLog }: KubeadmPlan) => ({ apiNames, auditLog });
+const controlPlaneRevision = ({ apiNames, auditLog, oidc }: KubeadmPlan) => ({ apiNames, auditLog, oidc });
 
 function declareClusterRules(children: Children, plan: KubeadmPlan, imageId: pulumi.Output<string>): pulumi.Resource {
   const { controlPlane, network } = plan;
@@ -136,7 +136,7 @@ export function declareCluster(given: Site, plan: KubeadmPlan, network: NetworkI
 
   const joining: Joining = { host, keys, access, anchor, after: [stored, ...openings] };
   const isFounded = account.ask(groups.control.id, (cloud, id) => cloud.isFounded(id));
-  const members = control.declareNodes(joining, { isFounded, revision: controlPlaneRevision(plan) });
+  const { resources: members } = control.declareNodes(joining, { isFounded, revision: controlPlaneRevision(plan) });
   const founded = children.dynamic("Founding", founding, [], { after: members });
   // On removal the credential goes first, so that the cloud controller cannot bring back what is swept away.
   const sweeper = children.dynamic("ServiceLoadBalancers", { access: account.access, cloudName: plan.cloudName }, [], {
@@ -149,16 +149,16 @@ export function declareCluster(given: Site, plan: KubeadmPlan, network: NetworkI
     // Unknown until the cluster has run, so that no preview asks an API that is not there yet.
     kubeconfig: pulumi.all([kubeconfig, founded.id]).apply(([text]) => text),
     forBundle: { kubeadm: kubeadmFacts(plan, { apiHost: host, ...declareCloudUser(site, plan, network, [sweeper]) }) },
-    declarePool(owner, { servers, pool }) {
-      if (!servers) return;
+    declarePool(owner, { servers, pool }, _, origin) {
+      if (!servers) return { resources: [] };
       const nodes = new NodeSet(
-        { ...site, children: new Children(owner, account).after(rules) },
+        { ...site, children: new Children(owner, account).after(rules).after(origin) },
         plan,
         servers,
         network,
         [groups.nodes.id, groups.workers.id],
       );
-      nodes.declareNodes({ ...joining, after: [founded] }, { pool });
+      return nodes.declareNodes({ ...joining, after: [founded] }, { pool });
     },
   };
 }

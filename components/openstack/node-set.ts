@@ -7,7 +7,7 @@ import { joinToken, type ClusterKeys } from "../../src/model/kubeadm/keys";
 import { revisionOf, type KubeadmPlan, type NodeSetPlan } from "../../src/model/kubeadm/plan";
 import { nodeUserData } from "../../src/model/kubeadm/user-data";
 import type { KubeAccess } from "../../src/providers/kubernetes/lookups";
-import type { NetworkIds } from "../support/cloud";
+import type { BuiltPool, NetworkIds } from "../support/cloud";
 import { marksOf } from "../support/marks";
 import type { Children } from "./children";
 import { declareRules, declareSecurityGroup } from "./firewall";
@@ -47,12 +47,13 @@ export class NodeSet {
     this.nodes = plan.servers.map((server) => ({ server, port: this.servers.declarePort(server, groups) }));
   }
 
-  /** Returns the members. Each server waits for the member `maxUnavailable` places before it, which makes a change roll. */
-  declareNodes(joining: Joining, role: Role): pulumi.Resource[] {
+  /** Its resources are the members. Each server waits for the member `maxUnavailable` places before it, which makes a change roll. */
+  declareNodes(joining: Joining, role: Role): BuiltPool {
     const { children, cluster, plan } = this;
     const { host, keys, access, anchor, after } = joining;
     const pool = "pool" in role ? role.pool : undefined;
     const members: pulumi.Resource[] = [];
+    const machines: Record<string, pulumi.Output<string>> = {};
     for (const [place, { server, port }] of this.nodes.entries()) {
       const { key, name } = server;
       const foundsCluster =
@@ -93,10 +94,11 @@ export class NodeSet {
         joinSeconds: cluster.joinSeconds,
         drainSeconds: plan.drainSeconds,
       };
+      machines[name] = inputs.serverId;
       members.push(children.dynamic("Member", inputs, [], { key, deleteBeforeReplace: true, deletedWith: anchor }));
     }
     if (pool) children.dynamic("Protection", {}, [], { after: members, protect: cluster.isProtected || undefined });
-    return members;
+    return { resources: members, machines };
   }
 
   private declareSshGroup(): pulumi.Output<string>[] {

@@ -18,6 +18,7 @@ import type { Site } from "./site";
 import { declareTenant, type OpenStackTenant } from "./tenant";
 import type { ClusterPlan } from "../../src/model/cluster";
 import { declareCluster } from "./cluster";
+import { firstName } from "../../src/model/renaming";
 
 /** With `cloud` or the environment, state holds no credential, so none can go stale there. */
 function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Output<CloudAccess> {
@@ -68,9 +69,15 @@ export class OpenStackRegion implements Cloud {
     const admin = new Account(owner, owner.name, plan.name, access, gate.output("projectId"));
     this.region = { admin, external: gate.output("external"), endpoint: admin.ask({}, (cloud) => cloud.endpoint()) };
     this.provider = admin.provider;
-    this.tenants = mapValues(openstack.tenants, (spec, project) =>
-      declareTenant({ ...this.region, children: new Children(owner, admin).under(project) }, plan, project, spec),
-    );
+    this.tenants = mapValues(openstack.tenants, (spec, name) => {
+      const project = firstName(name, spec.renamedFrom);
+      return declareTenant(
+        { ...this.region, children: new Children(owner, admin).under(project) },
+        plan,
+        project,
+        spec,
+      );
+    });
   }
 
   network(owner: Owner, plan: NetworkPlan) {

@@ -22,7 +22,7 @@ export interface Boot {
   readonly after?: pulumi.Input<pulumi.Resource[]>;
 }
 
-const { image, port, settings, attempt } = SERVER_MARKS;
+const { image, port, settings, attempt, replaced } = SERVER_MARKS;
 
 const REPLACEMENT = {
   // The provider would resize or rebuild in place, which previews as an update and wipes the disk.
@@ -120,17 +120,18 @@ export class ServerSet {
   }
 
   declareServer(
-    { key, name }: Server,
+    { key, name, isToReplace }: Server,
     { id: portId }: Port,
     { userData, keyPair, power = "on", configDrive, revision, after }: Boot,
   ): Instance {
     const { children, imageId, group } = this;
     const { account } = children;
     const { flavor, bootVolume, zone, antiAffinity, ownerTags, metadata } = this.plan;
-    // The provider keeps a server that failed to build, and would call it done. Counting up replaces it.
+    // Counting up replaces a server: one that `replace` names anew, or one that failed to build, which the provider would call done.
     const attempts = account.ask(portId, async (cloud, id) => {
       const present = await cloud.serverOn(id);
-      return String(Number(present?.metadata[attempt] ?? 1) + (present && neverBooted(present) ? 1 : 0));
+      const isDue = present && (neverBooted(present) || (isToReplace && !present.metadata[replaced]));
+      return String(Number(present?.metadata[attempt] ?? 1) + (isDue ? 1 : 0));
     });
     const volume = bootVolume && {
       uuid: imageId,
@@ -163,6 +164,7 @@ export class ServerSet {
         [port]: portId,
         [settings]: contentHash({ bootVolume, zone, antiAffinity, revision }),
         [attempt]: attempts,
+        ...(isToReplace && { [replaced]: "true" }),
       },
     };
     const foundBy = { service: "Nova", path: "/servers", query: { name }, fields: { name } } as const;

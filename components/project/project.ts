@@ -1,11 +1,19 @@
 import type { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import * as pulumi from "@pulumi/pulumi";
-import { entries, mapValues, own } from "../../src/model/data";
+import { mapValues, own } from "../../src/model/data";
 import { childName } from "../../src/model/names";
 import { quote, Report, suggest } from "../../src/model/problems";
 import { projectKeys, quota } from "../../src/model/schema/tenancy";
-import { name as nameSchema, section } from "../../src/model/schema/values";
-import type { PoolFacts, ProjectSpec, Quota, SchedulingSpec } from "../../src/model/spec";
+import { name as nameSchema, named, section } from "../../src/model/schema/values";
+import type {
+  ClusterSpec,
+  DatasetAccess,
+  DatasetSpec,
+  PlatformSpec,
+  PoolFacts,
+  ProjectSpec,
+  Quota,
+} from "../../src/model/spec";
 import { projectSummary } from "../../src/model/summary";
 import { planProject } from "../../src/model/tenancy/project";
 import { HandledResource } from "../../src/providers/resource";
@@ -19,34 +27,65 @@ import { optionsOf } from "../support/transform";
 import { TenantNamespace, type Credential } from "./tenant-namespace";
 import type { ProjectTransforms } from "./transforms";
 import type { Workload, WorkloadRequest, WorkloadSite } from "../../src/model/gpu/workload";
-import { scheduling as schedulingSchema } from "../../src/model/schema/bundle";
+import { bundleKeys, scheduling as schedulingSchema } from "../../src/model/schema/bundle";
 import { AppBundle } from "../app-bundle/app-bundle";
 import { checkedWorkload } from "../workload";
 import { withProxyRoom } from "../../src/model/targets/proxy-room";
 import type { Place } from "../support/place";
+import { PULL_SECRET } from "../../src/model/registries";
+import { firstName } from "../../src/model/renaming";
+import { dataset as datasetSchema, datasetAccess } from "../../src/model/schema/dataset";
+import { registries } from "../../src/model/schema/registries";
+import { planMounts, type Mount } from "../../src/model/tenancy/datasets";
+import { Dataset } from "../dataset";
+import { formerResourceNames, withAliases } from "../support/renaming";
 
 /** A project's place in one cluster. */
 export interface ProjectCluster {
   readonly cluster: AnyCluster;
   /** All the cluster's pools: a GPU resource that none of these offers cannot be granted, and may stay unlimited. */
   readonly pools?: readonly (GpuPool | PoolFacts)[];
-  /** The cluster's bundle, or its `scheduling`. Under Volcano, the project gets a queue. */
-  readonly bundle?: AppBundle | { readonly scheduling: SchedulingSpec };
+  /** The cluster's bundle, or these two of its settings. Under Volcano or Kueue, the project gets a queue. */
+  readonly bundle?: AppBundle | Pick<ClusterSpec, "scheduling" | "queueing">;
   /** A GPU resource left out is 0. */
   readonly quota?: Quota;
   /** The project's clusters to which Admiralty may send pods from here. The quota here gains room for their proxies. */
   readonly forwardsTo?: readonly string[];
 }
 
-export interface ProjectArgs extends Named, Omit<ProjectSpec, "organization" | "clusters"> {
+/** A project's grant of a dataset. */
+export interface ProjectDataset {
+  readonly dataset: Dataset | DatasetSpec;
+  readonly access: DatasetAccess;
+}
+
+export interface ProjectArgs
+  extends Named, Omit<ProjectSpec, "organization" | "clusters" | "datasets">, Pick<PlatformSpec, "registries"> {
   /** The organization whose quota the project counts against. A name alone only labels the namespaces. */
   readonly organization?: Organization | string;
   /** A namespace in each. Changing a key replaces that namespace. */
   readonly clusters?: Readonly<Record<string, ProjectCluster>>;
+  /** A claim of each name, in the clusters that have the dataset. */
+  readonly datasets?: Readonly<Record<string, ProjectDataset>>;
   readonly transform?: ProjectTransforms;
 }
 
-const schema = section({ ...projectKeys, organization: nameSchema.optional() });
+const schema = section({ ...projectKeys, organization: nameSchema.optional(), registries: registries.optional() });
+const grants = named(section({ dataset: datasetSchema, access: datasetAccess }));
+
+function mountsOf(given: ProjectArgs["datasets"], clusters: readonly string[], report: Report): Mount[] {
+  const plain = mapValues(given, (grant) => ({
+    ...grant,
+    dataset: grant.dataset instanceof Dataset ? grant.dataset.facts : grant.dataset,
+  }));
+  const parsed = parseArguments(grants, plain, report.at("datasets"));
+  return planMounts(
+    mapValues(parsed, ({ access }) => access),
+    clusters,
+    (name) => own(parsed, name)?.dataset,
+    report,
+  );
+}
 
 function siteOf(
   key: string,
@@ -66,6 +105,7 @@ function siteOf(
   return {
     ...reference,
     scheduling,
+    isQueued: parseArguments(bundleKeys.queueing, bundle?.queueing, report.at("bundle", "queueing")) === "kueue",
     appsReady,
     poolComponents: pools.filter((pool) => pool instanceof GpuPool),
     forwardsTo,
@@ -82,7 +122,7 @@ export class Project extends Component {
   readonly name: string;
   /** The name of its namespace, the same in every cluster. */
   readonly namespace: string;
-  /** By cluster. */
+  /** By cluster. An adopted one is only read. */
   readonly namespaces: Readonly<Record<string, Namespace>>;
   /** One for each service account in each cluster. */
   readonly credentials: readonly Credential[];
@@ -92,7 +132,7 @@ export class Project extends Component {
   private readonly sites: Readonly<Record<string, WorkloadSite>>;
 
   constructor(resourceName: string, args: ProjectArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { name: _, organization, clusters, transform, ...data } = args;
+    const { name: _, organization, clusters, datasets, transform, ...data } = args;
     const report = new Report();
     const name = nameOf(resourceName, args, report);
     const isCounted = organization instanceof Organization;
@@ -103,77 +143,79 @@ export class Project extends Component {
     );
     const sites = mapValues(clusters, (site, key) => siteOf(key, site, report.at("clusters", key)));
     const spec = { ...parsed, clusters: mapValues(sites, (site) => site.quota) };
-    const plan = planProject(name, spec, (key) => own(sites, key), report);
+    const context = { mounts: mountsOf(datasets, Object.keys(sites), report), registries: spec.registries };
+    const plan = planProject(name, spec, (key) => own(sites, key), report, context);
     if (isCounted) organization.ledger.hold(`project ${name}`, { gpus: plan.gpus }, report.at("clusters"));
     orStop("Project", resourceName, report.problems, parsed);
-    super("Project", resourceName, { summary: projectSummary(name, spec, plan), problems: report.problems }, opts);
+    const former = formerResourceNames(resourceName, name, spec.renamedFrom);
+    super(
+      "Project",
+      resourceName,
+      { summary: projectSummary(name, spec, plan), problems: report.problems },
+      withAliases(former, opts),
+    );
 
-    const tenants = entries(sites).flatMap(([key, site]) => {
-      const here = plan.namespaces.find(({ cluster }) => cluster === key);
-      const child = childName(resourceName, key);
-      if (!here) return [];
+    const first = firstName(name, spec.renamedFrom);
+    const tenants = plan.namespaces.map((here) => {
+      const site = own(sites, here.cluster) as ReturnType<typeof siteOf>;
+      const [child = "", ...formerNames] = [resourceName, ...former].map((it) => childName(it, here.cluster));
       const remote = plan.namespaces.filter(({ cluster }) => site.forwardsTo.includes(cluster));
-      const quota = {
-        ...here.quota,
-        hard: withProxyRoom(
-          here.quota.hard,
-          remote.map((it) => it.quota.hard),
-        ),
-      };
-      const tenant = new TenantNamespace(
-        child,
-        plan,
-        { ...here, quota },
-        site.connect(child, this, transform),
-        this,
-        transform,
+      const enforced = withProxyRoom(
+        here.enforced,
+        remote.map((it) => it.enforced),
       );
-      if (site.scheduling?.scheduler === "volcano") tenant.declareQueue(name, site.appsReady);
-      return tenant;
+      const owner = { name: child, formerNames, parent: this, transform, appsReady: site.appsReady };
+      const tenant = new TenantNamespace(owner, plan, { ...here, enforced }, site.connect(child, this, transform));
+      if (site.scheduling?.scheduler === "volcano") tenant.declareVolcanoQueue(first);
+      return { cluster: here.cluster, site, tenant };
     });
-    const guarded = tenants.map(({ plan: { cluster }, connection: { access, deletedWith } }) => ({
+    const guarded = tenants.map(({ cluster, tenant: { plan: here, connection, datasets } }) => ({
       cluster,
-      access,
-      isBuiltHere: deletedWith && true,
+      access: connection.access,
+      isBuiltHere: connection.deletedWith && true,
+      isAdopted: here.isAdopted || undefined,
       namespace: plan.namespace,
+      datasets: datasets.length > 0 ? datasets : undefined,
     }));
     // Also on the apps and nodes, so that a destroy which it stops has not taken those first.
-    const beneath = Object.values(sites).flatMap(({ appsReady, poolComponents }) => [...appsReady, ...poolComponents]);
-    const guardOpts = { parent: this, dependsOn: [...tenants.flatMap(({ resources }) => resources), ...beneath] };
+    const dependsOn = tenants.flatMap(({ site, tenant }) => [
+      ...tenant.resources,
+      ...site.appsReady,
+      ...site.poolComponents,
+    ]);
     new HandledResource(
       "ProjectGuard",
       resourceName,
-      { project: name, sites: guarded },
-      optionsOf(transform?.guard, resourceName, guardOpts),
+      { project: name, firstName: first === name ? undefined : first, sites: guarded },
+      optionsOf(transform?.guard, resourceName, { parent: this, dependsOn }),
     );
 
+    const byCluster = <T>(pick: (it: (typeof tenants)[number]) => T) =>
+      Object.fromEntries(tenants.map((it) => [it.cluster, pick(it)]));
+    const pullSecret = plan.logins.length > 0 ? PULL_SECRET : undefined;
     this.name = name;
-    this.sites = mapValues(sites, ({ stack, scheduling }, key) => ({
-      stack,
-      scheduling,
-      project: name,
-      granted: plan.namespaces.find(({ cluster }) => cluster === key)?.quota.hard,
+    this.sites = byCluster(({ cluster, site: { stack, scheduling } }) => {
+      const granted = plan.namespaces.find((it) => it.cluster === cluster)?.enforced;
+      return { stack, scheduling, project: name, firstName: first, pullSecret, granted };
+    });
+    this.places = byCluster(({ site, tenant: { plan: here, connection, resources } }) => ({
+      connect: () => connection,
+      after: [...resources, ...site.appsReady],
+      pools: site.stack.pools,
+      bundle: site.bundle,
+      plan: site.plan,
+      project: {
+        name,
+        podSecurity: spec.podSecurity,
+        quota: here.enforced,
+        forwardsTo: site.forwardsTo,
+        isQueued: site.isQueued,
+        clusterQueue: here.queue?.clusterQueue.metadata.name,
+      },
     }));
-    this.places = Object.fromEntries(
-      tenants.map(({ plan: { cluster, quota }, connection, resources }) => {
-        const { stack, bundle, forwardsTo, plan: clusterPlan, appsReady = [] } = own(sites, cluster) ?? {};
-        const project = { name, podSecurity: spec.podSecurity, quota: quota.hard, forwardsTo: forwardsTo ?? [] };
-        return [
-          cluster,
-          {
-            connect: () => connection,
-            after: [...resources, ...appsReady],
-            pools: stack?.pools ?? [],
-            bundle,
-            plan: clusterPlan,
-            project,
-          },
-        ];
-      }),
-    );
     this.namespace = plan.namespace;
-    this.namespaces = Object.fromEntries(tenants.map((tenant) => [tenant.plan.cluster, tenant.namespace]));
-    this.credentials = tenants.flatMap(({ credentials }) => credentials);
+    this.namespaces = byCluster(({ tenant }) => tenant.namespace);
+    this.credentials = tenants.flatMap(({ tenant }) => tenant.credentials);
     this.registerOutputs();
   }
 

@@ -1,5 +1,5 @@
 import { LimitRange } from "@pulumi/kubernetes/core/v1/limitRange";
-import type { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
+import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import { ResourceQuota } from "@pulumi/kubernetes/core/v1/resourceQuota";
 import { ServiceAccount } from "@pulumi/kubernetes/core/v1/serviceAccount";
 import { NetworkPolicy } from "@pulumi/kubernetes/networking/v1/networkPolicy";
@@ -17,6 +17,16 @@ import { optionsOf, transformed } from "../support/transform";
 import type { ProjectTransforms } from "./transforms";
 import { queueOf } from "../../src/model/bundle/scheduling";
 import { declareObject } from "../support/objects";
+import { PersistentVolume } from "@pulumi/kubernetes/core/v1/persistentVolume";
+import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolumeClaim";
+import { asSet } from "../../src/model/data";
+import { TENANT_OBJECT } from "../../src/model/labels";
+import { quote, suggest } from "../../src/model/problems";
+import { PULL_SECRET, pullSecretOf } from "../../src/model/registries";
+import { mountObjects, type MountObjects } from "../../src/model/tenancy/datasets";
+import { storageClassIn } from "../../src/model/tenancy/quota";
+import { labelList } from "../support/marks";
+import { ownerName } from "../support/owner";
 
 /** A service account's login to one cluster. */
 export interface Credential {
@@ -28,7 +38,16 @@ export interface Credential {
   readonly expiresAt: pulumi.Output<string>;
 }
 
-const OBJECT_NAME = "gpu-platform";
+/** @internal */
+export interface TenantOwner {
+  /** The Pulumi name of these objects, and those that they had before a rename. */
+  readonly name: string;
+  readonly formerNames?: readonly string[];
+  readonly parent: pulumi.Resource;
+  readonly transform?: ProjectTransforms;
+  /** What a queue waits for. */
+  readonly appsReady?: pulumi.Resource[];
+}
 
 /**
  * A project's objects in one cluster.
@@ -39,35 +58,140 @@ export class TenantNamespace {
   readonly credentials: Credential[];
   readonly resources: pulumi.Resource[];
 
+  /** What `ProjectGuard` needs to know of the datasets. */
+  readonly datasets: { name: string; volume: string }[];
+  private readonly name: string;
+  private readonly parent: pulumi.Resource;
+  private readonly transform: ProjectTransforms;
+  /** Everything in the namespace comes after these. */
+  private readonly first: pulumi.Resource[];
+
   constructor(
-    private readonly name: string,
+    private readonly owner: TenantOwner,
     private readonly project: ProjectPlan,
     readonly plan: NamespacePlan,
     readonly connection: Connection,
-    private readonly parent: pulumi.Resource,
-    private readonly transform: ProjectTransforms = {},
   ) {
-    const metadata = { name: project.namespace, labels: project.labels };
-    this.namespace = declareOwnNamespace(name, metadata, connection, parent, transform.namespace);
+    ({ name: this.name, parent: this.parent, transform: this.transform = {} } = owner);
+    const mounts = plan.mounts.map((mount) => mountObjects(mount, project.namespace));
+    this.datasets = mounts.map(({ claim, volume }) => ({ name: claim.metadata.name, volume: volume.metadata.name }));
+    // Kubernetes holds a volume or a ClusterQueue back while pods use it, so these must outlive the namespace.
+    const outside = [...mounts.map(({ volume }) => this.declareVolume(volume)), ...this.declareClusterQueue()];
+    [this.namespace, this.first] = plan.isAdopted ? this.adoptNamespace(outside) : this.makeNamespace(outside);
     const limits = this.declareLimits();
     // Nobody gets in before the limits stand, and on removal they are shut out first.
     const access = project.roles.flatMap((role) => this.declareRole(role, limits));
-    this.resources = [this.namespace, ...limits, ...access];
+    const claims = mounts.map(({ claim }) => this.declareClaim(claim, limits));
+    this.resources = [...outside, ...this.first, ...limits, ...access, ...claims, ...this.declareLogins()];
     this.credentials = project.serviceAccounts.map((account) => this.declareAccount(account, access));
+    connection.warnOfImpact(this.parent, (impact) => impact.ofProject(project, plan));
+    this.warnOfUnknownStorageClasses();
   }
 
-  declareQueue(project: string, after: pulumi.Resource[]): void {
+  /** `project` is the name that it had first, which running pods give. */
+  declareVolcanoQueue(project: string): void {
     const { quota, gpus } = this.plan;
     const queue = queueOf(project, quota.grants, gpus.committed + gpus.reserved);
-    this.resources.push(declareObject(this.name, queue, this.options(...after), this.transform.queue));
+    this.resources.push(
+      declareObject(this.name, queue, this.options(...(this.owner.appsReady ?? [])), this.transform.queue),
+    );
   }
 
-  private metadata(name = OBJECT_NAME) {
+  private metadata(name = TENANT_OBJECT) {
     return { name, namespace: this.project.namespace };
   }
 
+  private outsideOptions(dependsOn: pulumi.Resource[] = []): pulumi.CustomResourceOptions {
+    return { parent: this.parent, ...this.connection.objectOptions, dependsOn };
+  }
+
   private options(...after: pulumi.Resource[]): pulumi.CustomResourceOptions {
-    return { parent: this.parent, ...this.connection.objectOptions, dependsOn: [this.namespace, ...after] };
+    return this.outsideOptions([...this.first, ...after]);
+  }
+
+  private makeNamespace(after: pulumi.Resource[]): [Namespace, pulumi.Resource[]] {
+    const { name, project, connection, parent, transform, owner } = this;
+    const metadata = { name: project.namespace, labels: project.labels };
+    const made = declareOwnNamespace(name, metadata, connection, parent, transform.namespace, after, owner.formerNames);
+    return [made, [made]];
+  }
+
+  private adoptNamespace(after: pulumi.Resource[]): [Namespace, pulumi.Resource[]] {
+    const { name, parent, project, connection } = this;
+    const inputs = {
+      cluster: this.plan.cluster,
+      access: connection.access,
+      namespace: project.namespace,
+      owners: [name, ...(this.owner.formerNames ?? [])].map(ownerName),
+      labels: labelList(project.labels),
+      defaults: project.defaultLabels,
+      additions: [
+        ...project.serviceAccounts.map((account) => `serviceaccounts/${account.name}`),
+        ...this.datasets.map((claim) => `persistentvolumeclaims/${claim.name}`),
+      ],
+    };
+    const opts = optionsOf(this.transform.namespaceMarks, name, {
+      parent,
+      deletedWith: connection.deletedWith,
+      dependsOn: after,
+    });
+    const marks = new HandledResource("NamespaceMarks", name, inputs, opts);
+    // Under the name of a namespace that we make, so that Pulumi lets go of one that the project made earlier.
+    return [
+      Namespace.get(name, project.namespace, { parent, provider: connection.provider, dependsOn: marks }),
+      [marks],
+    ];
+  }
+
+  private declareClusterQueue(): pulumi.Resource[] {
+    const { queue } = this.plan;
+    const opts = this.outsideOptions(this.owner.appsReady);
+    return queue ? [declareObject(this.name, queue.clusterQueue, opts, this.transform.queue)] : [];
+  }
+
+  private declareVolume(args: MountObjects["volume"]): pulumi.Resource {
+    const name = childName(this.name, args.spec.claimRef.name);
+    return new PersistentVolume(...transformed(this.transform.datasetVolume, name, args, this.outsideOptions()));
+  }
+
+  private declareClaim(args: MountObjects["claim"], limits: pulumi.Resource[]): pulumi.Resource {
+    const opts = { ...this.options(...limits), replaceOnChanges: ["spec"], deleteBeforeReplace: true };
+    // Alone, it could not go before the pods that mount it.
+    if (!this.plan.isAdopted) opts.deletedWith = this.namespace;
+    const name = childName(this.name, args.metadata.name);
+    return new PersistentVolumeClaim(...transformed(this.transform.datasetClaim, name, args, opts));
+  }
+
+  private declareLogins(): pulumi.Resource[] {
+    const {
+      name,
+      parent,
+      project: { namespace, logins },
+      connection: { access, deletedWith },
+    } = this;
+    if (logins.length === 0) return [];
+    const secret = declareObject(
+      name,
+      pullSecretOf(PULL_SECRET, namespace, logins),
+      this.options(),
+      this.transform.pullSecret,
+    );
+    const inputs = { access, namespace, secret: PULL_SECRET };
+    return [secret, new HandledResource("DefaultPullSecret", name, inputs, { parent, deletedWith, dependsOn: secret })];
+  }
+
+  private warnOfUnknownStorageClasses(): void {
+    const named = asSet(Object.keys(this.plan.enforced).flatMap((key) => storageClassIn(key) ?? []));
+    if (named.length === 0) return;
+    this.connection.warnAtPreview(this.parent, async (cluster) => {
+      const known = await cluster.namesIn("/apis/storage.k8s.io/v1/storageclasses");
+      return named
+        .filter((it) => !known.includes(it))
+        .map(
+          (it) =>
+            `Cluster ${quote(this.plan.cluster)} has no storage class ${quote(it)}, so its quota limits nothing. ${suggest(it, known)}`,
+        );
+    });
   }
 
   private declareLimits(): pulumi.Resource[] {
@@ -80,10 +204,12 @@ export class TenantNamespace {
       ...(Object.keys(limits).length > 0 && { default: limits }),
     };
     const isolation = plan.peers && { podSelector: {}, policyTypes: ["Ingress"], ingress: [{ from: plan.peers }] };
+    // The quota has room for borrowing only while the queue keeps others from taking it for granted.
+    const queue = plan.queue ? [declareObject(name, plan.queue.localQueue, opts, transform.queue)] : [];
+    const quota = { metadata, spec: { hard: plan.enforced } };
     return [
-      new ResourceQuota(
-        ...transformed(transform.resourceQuota, name, { metadata, spec: { hard: plan.quota.hard } }, opts),
-      ),
+      ...queue,
+      new ResourceQuota(...transformed(transform.resourceQuota, name, quota, this.options(...queue))),
       new LimitRange(...transformed(transform.limitRange, name, { metadata, spec: { limits: [defaults] } }, opts)),
       ...(isolation
         ? [new NetworkPolicy(...transformed(transform.networkPolicy, name, { metadata, spec: isolation }, opts))]
@@ -98,7 +224,7 @@ export class TenantNamespace {
   ): pulumi.Resource[] {
     const bind = (key: string, kind: string, name: string, after: pulumi.Resource[]) => {
       const args = {
-        metadata: this.metadata(`${OBJECT_NAME}-${key}`),
+        metadata: this.metadata(`${TENANT_OBJECT}-${key}`),
         roleRef: { apiGroup: RBAC_GROUP, kind, name },
         subjects,
       };
@@ -109,7 +235,7 @@ export class TenantNamespace {
     const builtIn = bind(role, "ClusterRole", clusterRole, limits);
     if (extraRules.length === 0) return [builtIn];
     const key = `${role}-extra`;
-    const args = { metadata: this.metadata(`${OBJECT_NAME}-${key}`), rules: extraRules };
+    const args = { metadata: this.metadata(`${TENANT_OBJECT}-${key}`), rules: extraRules };
     const extra = new Role(...transformed(this.transform.role, childName(this.name, key), args, this.options()));
     return [builtIn, extra, bind(key, "Role", args.metadata.name, [extra, ...limits])];
   }
@@ -120,7 +246,10 @@ export class TenantNamespace {
   ): Credential {
     const { parent, transform } = this;
     const name = childName(this.name, key);
-    const args = { metadata: this.metadata(account) };
+    const args = {
+      metadata: this.metadata(account),
+      imagePullSecrets: this.project.logins.length > 0 ? [{ name: PULL_SECRET }] : undefined,
+    };
     const serviceAccount = new ServiceAccount(...transformed(transform.serviceAccount, name, args, this.options()));
     const { cluster } = this.plan;
     const { namespace } = this.project;

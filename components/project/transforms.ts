@@ -1,4 +1,11 @@
-import type { LimitRangeArgs, NamespaceArgs, ResourceQuotaArgs, ServiceAccountArgs } from "@pulumi/kubernetes/core/v1";
+import type {
+  LimitRangeArgs,
+  NamespaceArgs,
+  PersistentVolumeArgs,
+  PersistentVolumeClaimArgs,
+  ResourceQuotaArgs,
+  ServiceAccountArgs,
+} from "@pulumi/kubernetes/core/v1";
 import type { NetworkPolicyArgs } from "@pulumi/kubernetes/networking/v1";
 import type { RoleArgs, RoleBindingArgs } from "@pulumi/kubernetes/rbac/v1";
 import type { ConnectionTransforms } from "../support/connection";
@@ -15,7 +22,12 @@ export interface ProjectTransforms extends ConnectionTransforms, ExclusionTransf
   readonly role?: Transform<RoleArgs>;
   readonly roleBinding?: Transform<RoleBindingArgs>;
   readonly serviceAccount?: Transform<ServiceAccountArgs>;
-  /** The Volcano queue. */
+  /** The labels on an adopted namespace. */
+  readonly namespaceMarks?: OptionsTransform;
+  readonly pullSecret?: ObjectTransform;
+  readonly datasetVolume?: Transform<PersistentVolumeArgs>;
+  readonly datasetClaim?: Transform<PersistentVolumeClaimArgs>;
+  /** The queues of Volcano and Kueue. */
   readonly queue?: ObjectTransform;
   readonly token?: OptionsTransform;
   readonly guard?: OptionsTransform;

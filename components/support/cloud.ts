@@ -53,12 +53,20 @@ export interface NetworkIds {
 export type BuiltNetwork = NetworkSite & NetworkIds;
 
 /** @internal */
+export interface BuiltPool {
+  /** What must stand before its nodes do. */
+  readonly resources: pulumi.Resource[];
+  /** By node, where their names are known: the ID of its machine. */
+  readonly machines?: Readonly<Record<string, pulumi.Output<string>>>;
+}
+
+/** @internal */
 export interface BuiltCluster {
   /** A resource that is deleted exactly when the cluster is. */
   readonly anchor: pulumi.Resource;
   readonly kubeconfig: pulumi.Output<string>;
   readonly forBundle: Pick<BundleTarget, "kubeadm" | "aks">;
-  declarePool(owner: Owner, plan: PlannedPool): void;
+  declarePool(owner: Owner, plan: PlannedPool, connection: Connection, origin: pulumi.Resource): BuiltPool;
   /** For what needs both the cloud and the cluster's own API. */
   onConnected?(connection: Connection): void;
 }

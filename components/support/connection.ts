@@ -8,6 +8,8 @@ import { secretValue } from "./secrets";
 import { transformed, type Transform } from "./transform";
 import { orStopCleanly } from "./failures";
 import { reasonOf } from "../../src/model/problems";
+import { Failure } from "../../src/model/failure";
+import { IMPACT } from "../../src/model/impact";
 
 export interface ConnectionTransforms {
   /** The Kubernetes provider, where this component makes one. */
@@ -89,6 +91,25 @@ export class Connection {
   /** For a Kubernetes object in this cluster. */
   get objectOptions(): pulumi.CustomResourceOptions {
     return { provider: this.provider, deletedWith: this.deletedWith };
+  }
+
+  /** In a preview, warns of each sentence that the cluster's present state calls for. */
+  warnAtPreview(about: pulumi.Resource, question: (cluster: ClusterLookups) => Promise<string[]>): void {
+    if (!pulumi.runtime.isDryRun()) return;
+    void this.ask(async (cluster) => {
+      const sentences = await question(cluster).catch((error: unknown) => {
+        if (!(error instanceof Failure) || isOutage(error)) throw error;
+        return [`What runs on ${this.cluster} could not be checked against this change: ${error.message}`];
+      });
+      for (const sentence of sentences) await pulumi.log.warn(sentence, about);
+    }, undefined);
+  }
+
+  /** In a preview, names the running pods that a change would shut out. */
+  warnOfImpact(about: pulumi.Resource, question: (impact: ClusterLookups["impact"]) => Promise<string[]>): void {
+    this.warnAtPreview(about, async ({ impact }) =>
+      (await question(impact)).map((it) => `${IMPACT} on ${this.cluster}. ${it}`),
+    );
   }
 
   /** Unknown while the credentials are. A `Failure` stops the program, but an optional cluster's outage gives `whileDown`. */

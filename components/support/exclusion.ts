@@ -11,7 +11,7 @@ import { otherProjects, type Exclusion } from "../../src/model/tenancy/exclusion
 import { transformed, type Transform } from "./transform";
 
 export interface ExclusionTransforms {
-  /** The policy that keeps other projects away from an exclusive pool or storage class. */
+  /** The policy that keeps other projects away from an exclusive pool or storage class, or all from a dataset's export. */
   readonly admissionPolicy?: Transform<ValidatingAdmissionPolicyArgs>;
   readonly admissionPolicyBinding?: Transform<ValidatingAdmissionPolicyBindingArgs>;
 }

@@ -18,14 +18,15 @@ export function declareOwnNamespace(
   parent: pulumi.Resource,
   transform: Transform<NamespaceArgs> | undefined,
   after: pulumi.Resource[] = [],
+  formerNames: readonly string[] = [],
 ): Namespace {
   const owner = ownerName(name);
   const isFree = connection.ask(async (cluster) => {
     const found = await cluster.namespaceOwner(metadata.name);
-    if (found === undefined || found === owner) return connection.provider;
+    if (found === undefined || [name, ...formerNames].map(ownerName).includes(found)) return connection.provider;
     const remedy = found
       ? `If only the stack was renamed, set its annotation ${OWNER_ANNOTATION} to ${owner}; otherwise use another namespace.`
-      : "Use another namespace.";
+      : "Use another namespace; or, for a project, name this cluster under adopt.";
     const whose = found ? `belongs to ${found}` : "was made by someone else";
     throw new Failure(`namespace ${quote(metadata.name)} exists and ${whose}, so ${name} cannot own it. ${remedy}`);
   }, connection.provider);

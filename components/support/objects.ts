@@ -5,24 +5,24 @@ import * as pulumi from "@pulumi/pulumi";
 import type { AppObject } from "../../src/model/bundle/app";
 import { mapValues } from "../../src/model/data";
 import { DECLARED_LABEL } from "../../src/model/labels";
-import { secretValue } from "./secrets";
+import { dockerConfigOf, secretValue } from "./secrets";
 import { transformed, type Transform } from "./transform";
+import { PULL_SECRET_KEY } from "../../src/model/registries";
+import type { Secret as SecretText } from "../../src/model/spec";
 
 export type ObjectTransform = Transform<CustomResourceArgs>;
 
 /** @internal */
 export function declareObject(
   name: string,
-  { textParts, body, immutable, ...object }: AppObject,
+  { textParts, logins, body, immutable, ...object }: AppObject,
   opts: pulumi.CustomResourceOptions,
   transform: ObjectTransform | undefined,
 ): pulumi.Resource {
   const metadata = { ...object.metadata, labels: { ...object.metadata.labels, [DECLARED_LABEL]: "true" } };
-  const stringData =
-    textParts &&
-    mapValues(textParts, (parts) =>
-      pulumi.concat(...parts.map((part) => (typeof part === "string" ? part : secretValue(part)))),
-    );
+  const joined = (parts: readonly (string | SecretText)[]) =>
+    pulumi.concat(...parts.map((part) => (typeof part === "string" ? part : secretValue(part))));
+  const stringData = logins ? { [PULL_SECRET_KEY]: dockerConfigOf(logins) } : textParts && mapValues(textParts, joined);
   const [, args, options] = transformed(
     transform,
     name,

@@ -37,6 +37,8 @@ export interface Place extends Pick<ClusterReference, "connect"> {
     readonly podSecurity?: string;
     readonly quota: Readonly<Record<string, string>>;
     readonly forwardsTo: readonly string[];
+    readonly isQueued: boolean;
+    readonly clusterQueue?: string;
   };
 }
 

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Report } from "../../src/model/problems";
 import { ConfigSecret, secretKeysIn } from "../../src/model/secrets";
 import type { Secret } from "../../src/model/spec";
+import { dockerConfig, type Login } from "../../src/model/registries";
 
 function fromConfig(key: string): pulumi.Output<string> | undefined {
   const colon = key.indexOf(":");
@@ -14,6 +15,13 @@ export function checkSecretsAreSet(data: unknown, report: Report): void {
     if (fromConfig(key) !== undefined) continue;
     report.at(...path).error(`The stack's config has no ${key}.`, `Run \`pulumi config set --secret ${key}\`.`);
   }
+}
+
+/** What a pull secret holds. */
+export function dockerConfigOf(logins: readonly Login[]): pulumi.Output<string> {
+  return pulumi
+    .all(logins.map((login) => pulumi.output({ ...login, password: secretValue(login.password) })))
+    .apply(dockerConfig);
 }
 
 /** The value of a secret that `checkSecretsAreSet` has seen. */

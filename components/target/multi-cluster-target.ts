@@ -7,8 +7,8 @@ import { section } from "../../src/model/schema/values";
 import type { TargetSpec } from "../../src/model/spec";
 import { targetSummary } from "../../src/model/summary";
 import { electionAnnotations, FOLLOWER_PATHS, type Election } from "../../src/model/targets/admiralty";
-import { planTarget, warnIfUnreachable, type TargetPlan } from "../../src/model/targets/edges";
-import { QUEUE_LABEL } from "../../src/model/targets/kueue";
+import { checkBesideQueues, planTarget, warnIfUnreachable, type TargetPlan } from "../../src/model/targets/edges";
+import { QUEUE_LABEL } from "../../src/model/kueue";
 import type { Project } from "../project/project";
 import { nameOf, parseArguments, type Named } from "../support/arguments";
 import { Component, orStop } from "../support/component";
@@ -25,7 +25,9 @@ export interface MultiClusterTargetArgs extends Named, Omit<TargetSpec, "project
 
 const schema = section(targetKeys);
 
-function checkPlaces({ edges, scheduler }: TargetPlan, places: Readonly<Record<string, Place>>, report: Report): void {
+function checkPlaces(plan: TargetPlan, places: Readonly<Record<string, Place>>, report: Report): void {
+  const { edges, scheduler } = plan;
+  checkBesideQueues(plan, (cluster) => own(places, cluster)?.project?.isQueued ?? false, report);
   for (const [cluster, place] of Object.entries(places).filter(([name]) =>
     edges.some(({ from, to }) => name === from || name === to),
   )) {

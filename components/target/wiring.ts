@@ -66,7 +66,7 @@ export function wireKueue(plan: TargetPlan, sideOf: SideOf): void {
       plan,
       edge,
       "kubeconfig",
-      sideOf(edge.to).admit(edge, workerObjects(plan, quotaOf(edge))),
+      sideOf(edge.to).admit(edge, workerObjects(plan, quotaOf(edge), sideOf(edge.to).place.project?.clusterQueue)),
     );
     const link = sideOf(edge.from).declareInOrder(childName("to", edge.to), [login, workerLink(edge)], []);
     return edge.isOptional ? [] : link;

@@ -19,6 +19,7 @@ const [ADMIRALTY, KUEUE] = ["multicluster.admiralty.io/v1alpha1", "kueue.x-k8s.i
 const PERMISSIVE: Record<string, string[]> = {
   "gateway-api": [permissiveCrd("gateway.networking.k8s.io/v1", "Gateway", "gateways")],
   "network-operator": [permissiveCrd("mellanox.com/v1alpha1", "NicClusterPolicy", "nicclusterpolicies", "Cluster")],
+  "gpu-operator": [permissiveCrd("nvidia.com/v1alpha1", "NVIDIADriver", "nvidiadrivers", "Cluster")],
   "gpu-provisioner": [permissiveCrd("karpenter.sh/v1", "NodeClaim", "nodeclaims", "Cluster")],
   "kaito-workspace": [permissiveCrd("kaito.sh/v1beta1", "Workspace", "workspaces")],
   admiralty: [

@@ -52,6 +52,7 @@ export interface Identity {
   readonly caFile: string;
   readonly certificateFile: string;
   readonly keyFile: string;
+  readonly authenticationFile?: string;
 }
 
 export async function startControlPlane(
@@ -103,6 +104,7 @@ export async function startControlPlane(
         "tls-private-key-file": identity.keyFile,
         "client-ca-file": identity.caFile,
       }),
+      ...(identity?.authenticationFile && { "authentication-config": identity.authenticationFile }),
       "token-auth-file": file("tokens.csv", `${token},admin,admin,system:masters\n`),
       "authorization-mode": "Node,RBAC",
       "service-account-issuer": "https://kubernetes.default.svc",

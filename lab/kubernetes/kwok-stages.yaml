@@ -1,4 +1,5 @@
-# How KWOK plays a kubelet. Nodes turn Ready, pods run at once, a Job's pods succeed, and deleted pods go.
+# How KWOK plays a kubelet. Nodes turn Ready, pods run at once, a Job's pods succeed unless labelled
+# lab/endless, and deleted pods go.
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata: { name: node-ready }
@@ -43,6 +44,7 @@ spec:
       - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
       - { key: .status.phase, operator: In, values: [Running] }
       - { key: ".metadata.ownerReferences.[].kind", operator: In, values: [Job] }
+      - { key: '.metadata.labels["lab/endless"]', operator: DoesNotExist }
   next:
     statusTemplate: "phase: Succeeded"
 ---

@@ -1,5 +1,5 @@
 /** Builds the lab's Go programs from the modules pinned in ../toolchain. */
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../paths";
 import { onPath, run } from "../shell";
@@ -33,13 +33,25 @@ const BUILDS = {
     minutes: 9,
     async finish(go, folder) {
       const source = await go("list", "-m", "-f", "{{.Dir}}", "github.com/pulumi/pulumi-kubernetes/provider/v4");
-      const schema = join(folder, "kubernetes-schema.json");
-      copyFileSync(join(source, "cmd/pulumi-resource-kubernetes/schema.json"), schema);
-      chmodSync(schema, 0o644);
+      const schema = readFileSync(join(source, "cmd/pulumi-resource-kubernetes/schema.json"));
+      writeFileSync(join(folder, "kubernetes-schema.json"), schema);
     },
   },
   "pulumi-resource-openstack": { module: "plugins", main: "./openstack", minutes: 1 },
   kwok: { module: "kwok", main: "sigs.k8s.io/kwok/cmd/kwok", minutes: 3 },
+  kueue: {
+    module: "kueue",
+    main: "sigs.k8s.io/kueue/cmd/kueue",
+    minutes: 4,
+    async finish(go, folder) {
+      const source = await go("list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/kueue");
+      const crds = join(source, "config/components/crd/bases");
+      const texts = readdirSync(crds).map((file) => readFileSync(join(crds, file), "utf8"));
+      writeFileSync(join(folder, "crds.yaml"), texts.join("\n"));
+    },
+  },
+  // The name under which kubectl finds it. Azure's kubelogin is another program.
+  "kubectl-oidc_login": { module: "kubelogin", main: "github.com/int128/kubelogin", minutes: 1 },
 } satisfies Record<string, Build>;
 
 export type GoTool = keyof typeof BUILDS;

@@ -11,6 +11,7 @@ import { Failure } from "../model/failure";
 import { platformGraph } from "../model/graph";
 import { reasonOf } from "../model/problems";
 import { parseGate } from "../model/review/gates";
+import type { KubeconfigOptions } from "./kubeconfig";
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -108,6 +109,17 @@ program
     // The other commands start faster without the API clients.
     const { status } = await import("./status/status.js");
     process.exitCode = await status(file, options);
+  });
+
+program
+  .command("kubeconfig")
+  .description("write a kubeconfig for all of a project's clusters, with which members log in as themselves")
+  .argument("<file>", "the platform file, in YAML or JSON")
+  .argument("<project>", "the project's name")
+  .option("-s, --stack <name>", "the stack that knows the clusters' addresses; default: the selected one")
+  .option("-o, --output <file>", "a new file; default: standard output")
+  .action(async (file: string, project: string, options: KubeconfigOptions) => {
+    await (await import("./kubeconfig.js")).kubeconfig(file, project, options);
   });
 
 program

@@ -4,19 +4,23 @@ import { asSet, entries, own } from "./data";
 import { findGpuModel, type GpuModels } from "./gpu/catalog";
 import { planPool, type Pool } from "./gpu/pool";
 import { planPoolServers, type KubeadmPlan, type NodeSetPlan } from "./kubeadm/plan";
-import { quote, Report } from "./problems";
+import { quote, Report, suggest } from "./problems";
 import { poolSettings } from "./schema/gpu";
 import { builtPoolKeys } from "./schema/kubeadm";
 import type { GpuPoolSpec, PoolFacts } from "./spec";
 import type { AksPlan } from "./azure/cluster";
 import { planAgentPool, type AgentPoolPlan } from "./azure/pool";
 import { azurePoolKeys } from "./schema/azure";
+import { firstName } from "./renaming";
+import { secondsOf } from "./units";
 
 export interface PlannedPool {
   readonly facts: PoolFacts;
   readonly pool: Pool;
   readonly hourlyPrice?: number;
   readonly flavor?: string;
+  /** The nodes to keep empty, and how long their pods get to leave. */
+  readonly maintenance: { readonly nodes: readonly string[]; readonly drainSeconds: number };
   /** On OpenStack. */
   readonly servers?: NodeSetPlan;
   /** On Azure. */
@@ -24,14 +28,14 @@ export interface PlannedPool {
 }
 
 /** What follows from where the nodes come from. */
-type Nodes = Omit<PoolFacts, "name"> & Omit<PlannedPool, "facts" | "pool">;
+type Nodes = Omit<PoolFacts, "name"> & Omit<PlannedPool, "facts" | "pool" | "maintenance">;
 type SizedSpec = GpuPoolSpec & Required<Pick<GpuPoolSpec, "flavor" | "size">>;
 
 function namedNodes(spec: GpuPoolSpec, gpuModels: GpuModels | undefined, report: Report): Nodes | undefined {
   const { nodes, gpu, hourlyPrice } = spec;
   refuseKeys(
     spec,
-    ["flavor", "size", ...Object.keys({ ...builtPoolKeys, ...azurePoolKeys })],
+    ["flavor", "size", ...Object.keys({ ...builtPoolKeys, ...azurePoolKeys }).filter((key) => key !== "drainTimeout")],
     "This is for pools of a cluster that is built on a network.",
     report,
   );
@@ -99,7 +103,19 @@ function nodesOf(
       .error("A pool on a network needs flavor and size.", "Add both.");
   }
   const sized = { ...spec, flavor, size };
-  return kubeadm ? openStackNodes(name, sized, kubeadm, report) : aks && azureNodes(name, sized, aks, report);
+  // No cloud can rename a node.
+  const inCloud = firstName(name, spec.renamedFrom);
+  return kubeadm ? openStackNodes(inCloud, sized, kubeadm, report) : aks && azureNodes(inCloud, sized, aks, report);
+}
+
+/** Azure names its nodes itself, so there `known` is unset, and the preview asks the cluster. */
+function planMaintenance(spec: GpuPoolSpec, known: readonly string[] | undefined, report: Report) {
+  const { maintenance = [], drainTimeout = "10m" } = spec;
+  maintenance.forEach((node, index) => {
+    if (known && !known.includes(node))
+      report.at(index).error(`The pool has no node ${quote(node)}.`, suggest(node, known));
+  });
+  return { nodes: asSet(maintenance), drainSeconds: secondsOf(drainTimeout) };
 }
 
 /** `catalogReport` stands at the user's own GPU models. */
@@ -117,8 +133,9 @@ export function planClusterPool(
   const settings = Object.fromEntries(entries({ ...spec }).filter(([key]) => Object.hasOwn(poolSettings, key)));
   const facts = { name, ...settings, ...derived, ...modelUsed(derived.gpu?.model, models) };
   const pool = planPool(facts, report, catalogReport);
+  const maintenance = planMaintenance(spec, derived.nodes, report.at("maintenance"));
   return pool
-    ? { facts, pool, hourlyPrice: spec.hourlyPrice ?? hourlyPrice, flavor, servers, agentPool }
+    ? { facts, pool, maintenance, hourlyPrice: spec.hourlyPrice ?? hourlyPrice, flavor, servers, agentPool }
     : report.unusable();
 }
 

@@ -59,6 +59,7 @@ export function planCluster(
   const reason = "This is for clusters on OpenStack.";
   refuseKeys(spec, ["controlPlane", "cni", "auditLog", "nodeSettings", "joinTimeout", "credentials"], reason, report);
   refuseKeys(spec.api ?? {}, ["address", "names"], reason, report.at("api"));
+  if (spec.oidc) report.at("oidc").error("On Azure, people log in through Entra.", "Use aks.entra instead.");
   const aks = planAks(name, spec, network, network.subnet, now, report);
   return aks && { aks, project };
 }

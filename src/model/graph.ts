@@ -64,6 +64,14 @@ export function platformGraph(spec: PlatformSpec): string {
       id("servers", name),
     ]),
   ].flatMap(([project, what]) => (project === undefined ? [] : `${id("project", project)} --> ${what}`));
+  const datasets = [
+    ...entries(spec.datasets).map(([name]) => `${id("dataset", name)}[(${label(`dataset ${name}`)})]`),
+    ...entries(spec.projects).flatMap(([name, project]) =>
+      entries(project.datasets).map(
+        ([dataset, access]) => `${id("project", name)} -->|${access}| ${id("dataset", dataset)}`,
+      ),
+    ),
+  ];
   const targets = entries(spec.targets).flatMap(([name, { from, to, mutual }]) => {
     const all = [...new Set([from, ...to])];
     return (mutual ? all : [from]).flatMap((source, index) =>
@@ -72,5 +80,5 @@ export function platformGraph(spec: PlatformSpec): string {
         .map((it) => `${id("cluster", source)} ${mutual ? "<" : ""}-.->|${label(name)}| ${id("cluster", it)}`),
     );
   });
-  return `${["flowchart LR", ...indented([...places, ...projects, ...owned, ...targets])].join("\n")}\n`;
+  return `${["flowchart LR", ...indented([...places, ...projects, ...owned, ...datasets, ...targets])].join("\n")}\n`;
 }

@@ -2,6 +2,9 @@
 
 export const KEY_PREFIX = "gpu-platform/";
 
+/** The name of a project's ResourceQuota, LimitRange and NetworkPolicy, and the start of those of its roles. */
+export const TENANT_OBJECT = "gpu-platform";
+
 export const POOL_LABEL = `${KEY_PREFIX}pool`;
 export const GPU_MODEL_LABEL = `${KEY_PREFIX}gpu-model`;
 export const GPU_COUNT_LABEL = `${KEY_PREFIX}gpu-count`;
@@ -17,7 +20,11 @@ export const WORKLOAD_LABEL = `${KEY_PREFIX}gpu-workload`;
 /** On the custom resources that the library declares. */
 export const DECLARED_LABEL = `${KEY_PREFIX}declared`;
 export const OWNER_ANNOTATION = `${KEY_PREFIX}owner`;
-/** On a node: what a pool changed there, and what stood there before. */
+/** On the volumes and claims that lead to a dataset. */
+export const DATASET_LABEL = `${KEY_PREFIX}dataset`;
+/** On a node that `maintenance` has cordoned. */
+export const MAINTENANCE_ANNOTATION = `${KEY_PREFIX}maintenance`;
+/** On a node or an adopted namespace: what we changed there, and what stood there before. */
 export const MARKS_ANNOTATION = `${KEY_PREFIX}marks`;
 
 export const MIG_CONFIG_LABEL = "nvidia.com/mig.config";

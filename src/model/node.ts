@@ -1,6 +1,7 @@
 /** What we read of a Kubernetes node. */
 export interface NodeReport {
   readonly metadata?: { readonly name?: string; readonly labels?: Record<string, string> };
+  readonly spec?: { readonly unschedulable?: boolean };
   readonly status?: {
     readonly allocatable?: Record<string, string>;
     readonly conditions?: readonly { readonly type: string; readonly status: string }[];
@@ -9,3 +10,7 @@ export interface NodeReport {
 
 export const isReady = ({ status }: NodeReport): boolean =>
   status?.conditions?.some((it) => it.type === "Ready" && it.status === "True") ?? false;
+
+export const CONTROL_PLANE_LABEL = "node-role.kubernetes.io/control-plane";
+
+export const isControlPlane = (node: NodeReport): boolean => node.metadata?.labels?.[CONTROL_PLANE_LABEL] !== undefined;

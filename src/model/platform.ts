@@ -1,7 +1,7 @@
 /** Runs every rule over a whole platform. The components run the same rules, each over its own part. */
 import { kubeadmFacts, splitBundleSettings } from "./bundle/app";
 import { BundleCatalog } from "./bundle/catalog";
-import { planBundle, warnOfUnservedSharing } from "./bundle/plan";
+import { checkPoolsWithoutOperator, planBundle } from "./bundle/plan";
 import { clusterAllocation, planCluster, poolAllocation, type ClusterPlan } from "./cluster";
 import { planClusterPool } from "./cluster-pool";
 import type { NetworkPlan } from "./cloud/network";
@@ -20,6 +20,8 @@ import { AzureQuota, type QuotaNeed } from "./azure/quota";
 import { provisionedNodes } from "./bundle/apps/on-demand";
 import { withImplied } from "./implied";
 import { checkTargets, checkVirtualClusters, checkVms, type ClusterSite } from "./workload-rules";
+import { checkFormerNamesAreFree } from "./renaming";
+import { checkDataset, planMounts } from "./tenancy/datasets";
 
 export interface CheckedPlatform {
   /** As much of the platform as is well formed. Use it only if no problem is an error. */
@@ -72,6 +74,20 @@ class PlatformRules {
       this.checkCluster(name, cluster, networks, report.at("clusters", name)),
     );
     const clusters = new Section("cluster", sites, report.at("clusters"));
+    for (const [name, dataset] of entries(spec.datasets)) {
+      checkDataset(dataset, report.at("datasets", name));
+      dataset.clusters.forEach((cluster, index) =>
+        clusters.find(cluster, report.at("datasets", name, "clusters", index)),
+      );
+    }
+    for (const [host, { projects = [] }] of entries(spec.registries))
+      projects.forEach((project, index) =>
+        this.projects.find(project, report.at("registries", host, "projects", index)),
+      );
+    checkFormerNamesAreFree(
+      entries(spec.projects).map(([name, { renamedFrom }]) => ({ name, renamedFrom })),
+      this.projects.report,
+    );
     for (const [name, project] of entries(spec.projects)) {
       this.checkProject(name, project, clusters, report.at("projects", name));
     }
@@ -149,6 +165,7 @@ class PlatformRules {
         version,
         catalog,
         mirror: this.spec.mirror,
+        registries: this.spec.registries,
         kubernetes,
         tenancy,
         now,
@@ -158,7 +175,7 @@ class PlatformRules {
     const lacking = report.given(report.at("bundle"));
     for (const key of Object.keys(settings))
       lacking.at(key).error("This needs a bundle.", "Add bundle: 1.0.0 to the cluster.");
-    warnOfUnservedSharing(stack, lacking.at("pools"));
+    checkPoolsWithoutOperator(stack, lacking.at("pools"));
     if (aks && (aks.gpuProvisioner || stack.offers.length > 0))
       lacking.warn("Without a bundle, nothing offers the cluster's GPUs to pods.", "Add bundle: 1.0.0.");
     if (kubeadm)
@@ -184,9 +201,16 @@ class PlatformRules {
     const siteOf = (cluster: string) => {
       const quotaReport = report.at("clusters", cluster);
       const site = clusters.find(cluster, quotaReport);
-      return site && { ...site, quotaReport };
+      return site && { ...site, quotaReport, isQueued: own(this.spec.clusters, cluster)?.queueing === "kueue" };
     };
-    const { gpus } = planProject(name, project, siteOf, report);
+    const datasets = new Section("dataset", this.spec.datasets, this.report.at("datasets"));
+    const mounts = planMounts(
+      project.datasets,
+      Object.keys(project.clusters ?? {}),
+      datasets.find.bind(datasets),
+      report,
+    );
+    const { gpus } = planProject(name, project, siteOf, report, { mounts });
     new Section("organization", this.ledgers, this.report.at("organizations"))
       .find(project.organization, report.at("organization"))
       ?.hold(`project ${name}`, { gpus }, report.at("clusters"));

@@ -22,6 +22,19 @@ const holding = z.object({ committed: z.number(), reserved: z.number() });
 const machines = z.object({ size: z.number(), hourlyPricePerNode: z.number().optional() });
 const app = z.object({ name: z.string(), version: z.string().optional(), driver: z.string().optional() });
 
+const names = z.array(z.string());
+
+/** A project's namespace in one cluster. */
+const place = z.object({
+  cluster: z.string(),
+  quota: amounts,
+  gpus: holding,
+  adopted: z.boolean().optional(),
+  datasets: z.array(z.object({ name: z.string(), access: z.string() })).optional(),
+  queue: z.object({ name: z.string(), borrowing: amounts }).optional(),
+});
+export type PlaceSummary = z.infer<typeof place>;
+
 /** The keys of all components' summaries that the commands read. */
 const summarySchema = z
   .object({
@@ -52,7 +65,14 @@ const summarySchema = z
     quota: amounts,
     heldElsewhere: amounts,
     gpus: holding,
-    clusters: z.array(z.object({ cluster: z.string(), quota: amounts, gpus: holding })),
+    clusters: z.array(place),
+    registries: names,
+    export: z.string(),
+    oidc: z.object({ issuer: z.string(), clientId: z.string() }),
+    label: z.string(),
+    driver: z.object({ version: z.string(), paused: z.boolean(), waitsForJobs: z.boolean() }),
+    maintenance: names,
+    replace: names,
     bundle: z.string(),
     endOfLife: z.string(),
     apps: z.array(app),
@@ -115,6 +135,10 @@ export function ownerOf(urn: string | undefined, parentOf: (urn: string) => stri
 export function projectsOf({ kind, name, summary }: RecordedComponent, all: readonly RecordedComponent[]): string[] {
   const only = kind === "project" ? name : (summary.exclusiveTo ?? (kind === "cluster" ? undefined : summary.project));
   if (only !== undefined) return [only];
+  if (kind === "dataset") {
+    const mounts = ({ datasets }: PlaceSummary) => datasets?.some((it) => it.name === name);
+    return all.flatMap((it) => (it.summary.clusters?.some(mounts) ? it.name : [])).sort();
+  }
   if (!["cluster", "pool", "bundle"].includes(kind)) return [];
   const cluster = kind === "cluster" ? name : summary.cluster;
   const needsGpus = kind === "pool" && summary.gpu !== undefined;

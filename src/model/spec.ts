@@ -21,6 +21,10 @@ export interface PlatformSpec {
   };
   /** For sites without internet access: where every chart, manifest and image comes from. */
   mirror?: string | MirrorSpec;
+  /** Logins to image registries, by host, for projects and for the apps that pull from them. */
+  registries?: {
+    [k: string]: RegistrySpec;
+  };
   /** Places in a cloud, each with its login and machine types. */
   regions?: {
     [k: string]: RegionSpec;
@@ -45,6 +49,10 @@ export interface PlatformSpec {
   projects?: {
     [k: string]: ProjectSpec;
   };
+  /** Shared data on NFS exports, which projects mount. */
+  datasets?: {
+    [k: string]: DatasetSpec;
+  };
   /** Kubernetes clusters inside a cluster, by vcluster. */
   virtualClusters?: {
     [k: string]: VirtualClusterSpec;
@@ -66,6 +74,10 @@ export interface GpuModelSpec {
   memory?: Quantity;
   /** The resource that pods ask for. Default: the vendor's. */
   resource?: string;
+  /** The oldest NVIDIA driver that runs it. Default: any. */
+  minDriver?: string;
+  /** The newest driver, or branch, that runs it. Default: any. */
+  maxDriver?: string;
   /** Most MPS shares of a card. Default: 48. */
   maxMpsClients?: number;
   /** The card's MIG geometry. Default: no MIG. */
@@ -148,6 +160,8 @@ export interface AppSpec {
   images?: {
     [k: string]: string;
   };
+  /** Paths of the values that take `[{ name: SECRET }]`, for `registries`. Default: `imagePullSecrets`. */
+  pullSecrets?: string[];
   /** False keeps the app off the mirror. Default: true. */
   mirror?: boolean;
   /** Apps that are installed and upgraded first, where the cluster has them. */
@@ -173,6 +187,15 @@ export interface MirrorSpec {
   password?: Secret;
   /** Path of a private CA's certificate. */
   caFile?: string;
+}
+
+export interface RegistrySpec {
+  /** Who pulls. */
+  username: string;
+  /** Their password or token. */
+  password: Secret;
+  /** The projects that get the login, and can read it. Default: all. */
+  projects?: string[];
 }
 
 export interface RegionSpec {
@@ -244,6 +267,8 @@ export interface TenantSpec {
   overlap?: string;
   /** Its `servers`, `networks` and `publicIps` become OpenStack quotas. Default: the organization's. */
   quota?: Amounts;
+  /** Keeps the tenant of a renamed project. Default: the project's. */
+  renamedFrom?: RenamedFrom;
 }
 
 export interface Amounts {
@@ -258,6 +283,8 @@ export interface Amounts {
   /** Public addresses. */
   publicIps?: number;
 }
+
+export type RenamedFrom = string | string[];
 
 export interface AzureSpec {
   /** Such as `westeurope`. Cannot change. */
@@ -332,6 +359,8 @@ export interface ComputePoolSpec {
   antiAffinity?: "none" | "soft" | "hard";
   /** The availability zone. Changing it replaces every server. */
   zone?: string;
+  /** Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`. */
+  replace?: string[];
   /** Servers to remove, by name. The pool is that much smaller than its size. */
   evict?: string[];
   /** What may come in. Everything may go out. Default: nothing. */
@@ -430,6 +459,8 @@ export interface ClusterSpec {
   credentials?: ClusterCredentialsSpec;
   /** Refuses to remove the cluster, its bundle or a whole pool until an `up` has turned this off. Default: false. */
   deletionProtection?: boolean;
+  /** Where people log in. On OpenStack a change replaces the control plane; an existing cluster must trust it. */
+  oidc?: OidcSpec;
   /** Settings of a cluster on Azure. */
   aks?: AksSpec;
   /** The project whose organization this cluster counts against. Default: the network's. */
@@ -461,6 +492,8 @@ export interface ClusterSpec {
   gpuHosts?: GpuHostsSpec;
   /** How GPU pods are placed. */
   scheduling?: SchedulingSpec;
+  /** With `kueue`, projects get queues, and borrow idle GPUs within their organization. Default: `none`. */
+  queueing?: "none" | "kueue";
   /** Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator. */
   gpuMetrics?: GpuMetricsSpec;
   /** Scheduled backups, by Velero. */
@@ -505,6 +538,8 @@ export interface ControlPlaneSpec {
   antiAffinity?: "none" | "soft" | "hard";
   /** The availability zone. Changing it replaces every server. */
   zone?: string;
+  /** Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`. */
+  replace?: string[];
   /** Laid over the cluster's. Changing them replaces the nodes. */
   nodeSettings?: NodeSettings;
   /** How long a node's pods get to leave before the run stops. Default: `10m`. */
@@ -550,6 +585,21 @@ export interface ClusterCredentialsSpec {
   rotation?: string;
   /** The first `up` this long after a rotation revokes the old one. Default: `1d`. */
   overlap?: string;
+}
+
+export interface OidcSpec {
+  /** The issuer's URL, exactly as its tokens give it. */
+  issuer: string;
+  /** A public client, whose ID is the tokens' audience. */
+  clientId: string;
+  /** The claim that `user:` members name. Default: `email`. */
+  usernameClaim?: string;
+  /** The claim that `group:` members name. Default: `groups`. */
+  groupsClaim?: string;
+  /** What a login asks for, besides `openid`. Default: `email`. */
+  scopes?: string[];
+  /** The certificate of the issuer's private CA. */
+  ca?: string;
 }
 
 export interface AksSpec {
@@ -806,6 +856,12 @@ export interface GpuPoolSpec {
   gpuTaint?: boolean;
   /** The only project whose pods may run here. Default: shared. */
   exclusiveTo?: string;
+  /** Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's. */
+  driver?: string;
+  /** How a change of `driver` reaches the nodes. */
+  driverRollout?: DriverRolloutSpec;
+  /** Its former name. Its nodes, their names and their label stay as they are, for as long as this does. */
+  renamedFrom?: RenamedFrom;
   /** Holds the pool back during an upgrade, by up to three minors. Default: the cluster's. */
   version?: string;
   /** The newest match is pinned. Another image replaces every server. */
@@ -816,6 +872,8 @@ export interface GpuPoolSpec {
   antiAffinity?: "none" | "soft" | "hard";
   /** The availability zone. Changing it replaces every server. */
   zone?: string;
+  /** Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`. */
+  replace?: string[];
   /** Laid over the cluster's. Changing them replaces the nodes. */
   nodeSettings?: NodeSettings;
   /** How long a node's pods get to leave before the run stops. Default: `10m`. */
@@ -840,6 +898,8 @@ export interface GpuPoolSpec {
   replacement?: "createFirst" | "deleteFirst";
   /** On Azure: stops a pool that runs. Its GPUs may not come back. Default: `on`. */
   power?: "on" | "off";
+  /** Cordons and drains these nodes, until their names are taken out. */
+  maintenance?: string[];
   /** What one node costs per hour. */
   hourlyPrice?: number;
   /** Free-form tags, recorded in the component's summary. */
@@ -883,6 +943,17 @@ export interface HamiSpec {
   besideDevicePlugin?: boolean;
 }
 
+export interface DriverRolloutSpec {
+  /** Cordons a node and lets its jobs end first: for this long, or with `true` for good. Default: false. */
+  waitForJobs?: boolean | string;
+  /** The pods to wait for. Default: all but those of Deployments, StatefulSets and DaemonSets. */
+  jobSelector?: string;
+  /** How many nodes change at once. Default: 1. */
+  parallel?: number;
+  /** Nodes keep the driver that they run. Default: false. */
+  paused?: boolean;
+}
+
 export interface SpotSpec {
   /** In US dollars an hour, to five decimals. Default: the regular price. */
   maxPrice?: number;
@@ -908,8 +979,20 @@ export interface ProjectSpec {
   clusters?: {
     [k: string]: Quota;
   };
-  /** Changing it replaces the namespace. Default: the project's name. */
+  /** A claim of each name, in the clusters that have the dataset. */
+  datasets?: {
+    [k: string]: DatasetAccess;
+  };
+  /** Changing it replaces the namespace. Default: the project's first name. */
   namespace?: string;
+  /** Its former name. Its namespace and all in it stay as they are, for as long as this does. */
+  renamedFrom?: RenamedFrom;
+  /** The clusters where its namespace exists already. There it outlives the project, with all that it held. */
+  adopt?: string[];
+  /** By cluster with `queueing`: how much it may borrow beyond its quota. Default: as much again. */
+  borrowing?: {
+    [k: string]: Quota;
+  };
   /** Who has each role: `user:`, `group:` or `serviceAccount:` names. */
   members?: {
     /** For the built-in role `admin`. */
@@ -959,6 +1042,8 @@ export interface Quota {
   [k: string]: Quantity;
 }
 
+export type DatasetAccess = "readOnly" | "readWrite";
+
 export interface PermissionSpec {
   /** API groups; `""` is the core group. */
   apiGroups: string[];
@@ -986,6 +1071,28 @@ export interface ServiceAccountSpec {
   overlap?: string;
   /** Change this text to issue a new token now. */
   rotation?: string;
+}
+
+export interface DatasetSpec {
+  /** The clusters whose nodes reach it. */
+  clusters: string[];
+  /** What its claims show as their capacity. It limits nothing, and counts in no quota. */
+  size: Quantity;
+  /** Where the data is. Changing it replaces the projects' claims. */
+  nfs: NfsSpec;
+  /** Free-form tags, recorded in the component's summary. */
+  tags?: {
+    [k: string]: string;
+  };
+}
+
+export interface NfsSpec {
+  /** The server's name or IPv4 address, as the nodes reach it. */
+  server: string;
+  /** The export, or a folder in it. */
+  path: string;
+  /** Such as `nfsvers=4.1` or `nconnect=8`. */
+  mountOptions?: string[];
 }
 
 export interface VirtualClusterSpec {
@@ -1204,6 +1311,12 @@ export interface PoolFacts {
   gpuTaint?: boolean;
   /** The only project whose pods may run here. Default: shared. */
   exclusiveTo?: string;
+  /** Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's. */
+  driver?: string;
+  /** How a change of `driver` reaches the nodes. */
+  driverRollout?: DriverRolloutSpec;
+  /** Its former name. Its nodes, their names and their label stay as they are, for as long as this does. */
+  renamedFrom?: RenamedFrom;
   /** GPU models to add to the built-in catalog, or to redefine. */
   gpuModels?: {
     [k: string]: GpuModelSpec;

@@ -6,7 +6,7 @@ import type { BundleSettings } from "./bundle/app";
 import type { BundlePlans } from "./bundle/plan";
 import { entries, valueAt } from "./data";
 import { sharingMode } from "./gpu/sharing";
-import type { ClusterSpec, OrganizationSpec, ProjectSpec } from "./spec";
+import type { ClusterSpec, DatasetSpec, OrganizationSpec, ProjectSpec } from "./spec";
 import type { ProjectPlan } from "./tenancy/project";
 import type { ComputePoolPlan } from "./cloud/compute-pool";
 import type { NetworkPlan } from "./cloud/network";
@@ -16,6 +16,7 @@ import type { PlannedPool } from "./cluster-pool";
 import type { TargetPlan } from "./targets/edges";
 import type { VirtualClusterPlan } from "./virtual/plan";
 import type { VmPlan } from "./vm/plan";
+import type { ServerSetPlan } from "./cloud/servers";
 
 export const SUMMARY_VERSION = 1;
 
@@ -25,6 +26,10 @@ interface Tagged {
 
 /** Users' names are values here, never keys: Pulumi's wire format loses a key such as `constructor`. */
 const tagsOf = ({ tags }: Tagged) => entries(tags).map(([key, value]) => `${key}=${value}`);
+
+const unlessEmpty = <T>(items: readonly T[]) => (items.length > 0 ? items : undefined);
+const toReplace = ({ servers }: ServerSetPlan) =>
+  unlessEmpty(servers.filter((it) => it.isToReplace).map(({ name }) => name));
 
 export function clusterSummary(name: string, spec: ClusterSpec, { project, kubeadm, aks }: ClusterPlan) {
   const { version, overcommit } = spec;
@@ -52,16 +57,18 @@ export function clusterSummary(name: string, spec: ClusterSpec, { project, kubea
     kubernetes: version,
     project,
     overcommit,
+    oidc: spec.oidc && { issuer: spec.oidc.issuer, clientId: spec.oidc.clientId },
+    replace: kubeadm && toReplace(kubeadm.controlPlane),
     tags: tagsOf(spec),
   };
 }
 
 export function poolSummary(
   cluster: string | undefined,
-  { pool, hourlyPrice, flavor, agentPool }: PlannedPool,
+  { pool, hourlyPrice, flavor, servers, agentPool, maintenance }: PlannedPool,
   spec: Tagged,
 ) {
-  const { name, size, gpus, exclusiveTo } = pool;
+  const { name, size, gpus, exclusiveTo, renamedFrom, label, driver } = pool;
   const sharing = gpus && {
     mode: sharingMode(gpus),
     mig: gpus.mig,
@@ -81,6 +88,14 @@ export function poolSummary(
     gpu,
     sharing,
     exclusiveTo,
+    label: renamedFrom && label,
+    driver: driver && {
+      version: driver.version,
+      paused: driver.paused ?? false,
+      waitsForJobs: Boolean(driver.waitForJobs),
+    },
+    maintenance: unlessEmpty(maintenance.nodes),
+    replace: servers ? toReplace(servers) : unlessEmpty(agentPool?.replace ?? []),
     flavor,
     stopped: agentPool?.isStopped || undefined,
     spot: agentPool?.createOnly.scaleSetPriority && true,
@@ -94,8 +109,20 @@ export function organizationSummary(name: string, spec: OrganizationSpec) {
 }
 
 export function projectSummary(name: string, spec: ProjectSpec, plan: ProjectPlan) {
-  const clusters = plan.namespaces.map(({ cluster, quota, gpus }) => ({ cluster, quota: quota.hard, gpus }));
-  return { name, organization: spec.organization, namespace: plan.namespace, clusters, tags: tagsOf(spec) };
+  const clusters = plan.namespaces.map(({ cluster, quota, gpus, isAdopted, mounts, queue }) => ({
+    cluster,
+    quota: quota.hard,
+    gpus,
+    adopted: isAdopted || undefined,
+    datasets: unlessEmpty(mounts.map(({ name, access }) => ({ name, access }))),
+    queue: queue && { name: queue.clusterQueue.metadata.name, borrowing: queue.borrowing },
+  }));
+  const registries = unlessEmpty(plan.logins.map(({ host }) => host));
+  return { name, organization: spec.organization, namespace: plan.namespace, clusters, registries, tags: tagsOf(spec) };
+}
+
+export function datasetSummary(name: string, spec: DatasetSpec) {
+  return { name, export: `${spec.nfs.server}:${spec.nfs.path}`, mountedOn: spec.clusters, tags: tagsOf(spec) };
 }
 
 export function bundleSummary(cluster: string, { declared, upgradeHour }: BundlePlans, settings: BundleSettings) {
@@ -126,11 +153,8 @@ export function networkSummary({ name, region, cidr, project }: NetworkPlan, spe
   return { name, region: region.name, cidr, project, tags: tagsOf(spec) };
 }
 
-export function computePoolSummary(
-  { name, project, servers, flavor, publicIps }: ComputePoolPlan,
-  spec: Tagged,
-  organization?: string,
-) {
+export function computePoolSummary(plan: ComputePoolPlan, spec: Tagged, organization?: string) {
+  const { name, project, servers, flavor, publicIps } = plan;
   const { gpuModel, hourlyPrice } = flavor;
   const gpu = gpuModel && { vendor: gpuModel.vendor, model: gpuModel.name, perNode: flavor.gpu?.count };
   const size = { min: servers.length, max: servers.length };
@@ -144,6 +168,7 @@ export function computePoolSummary(
     flavor: flavor.name,
     gpu,
     publicIps,
+    replace: toReplace(plan),
     hourlyPricePerNode: hourlyPrice,
     tags: tagsOf(spec),
   };

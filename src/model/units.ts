@@ -20,6 +20,9 @@ export function amountOf(quantity: string | number): number {
   return Number(digits) * (QUANTITY_SUFFIXES[suffix] ?? NaN);
 }
 
+/** As Kubernetes reads it, to the thousandth. */
+export const quantityOf = (amount: number): string => String(Number(amount.toFixed(3)));
+
 export const mebibytes = (quantity: string | number): number => Math.floor(amountOf(quantity) / 2 ** 20);
 
 const SECONDS_PER: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86400 };

@@ -5,12 +5,11 @@ import type { LedgerOf } from "./cloud/rules";
 import type { ClusterPlan } from "./cluster";
 import { entries, own } from "./data";
 import { planGpuStack } from "./gpu/stack";
-import { safeName } from "./names";
 import { list, quote, type Report } from "./problems";
 import type { Section } from "./references";
 import type { PlatformSpec, ProjectSpec } from "./spec";
-import { clustersOf, planTarget, warnIfUnreachable } from "./targets/edges";
-import { ClusterTenancy, type Site } from "./tenancy/project";
+import { checkBesideQueues, clustersOf, planTarget, warnIfUnreachable } from "./targets/edges";
+import { ClusterTenancy, namespaceOf, type Site } from "./tenancy/project";
 import { planVirtualCluster } from "./virtual/plan";
 import { planVm } from "./vm/plan";
 
@@ -76,15 +75,10 @@ export function checkTargets(checked: Checked, report: Report): void {
     const basis = here.given(projects.report.at(target.project, "clusters"));
     const plan =
       project &&
-      planTarget(
-        name,
-        target,
-        project.namespace ?? safeName(target.project),
-        Object.keys(project.clusters ?? {}),
-        basis,
-      );
+      planTarget(name, target, namespaceOf(target.project, project), Object.keys(project.clusters ?? {}), basis);
     if (!plan) continue;
     for (const cluster of clustersOf(target)) needApp(checked, cluster, plan.scheduler, here);
+    checkBesideQueues(plan, (cluster) => own(spec.clusters, cluster)?.queueing === "kueue", here);
     for (const edge of plan.edges) {
       const [source, destination] = [edge.from, edge.to].map((it) => clusters.peek(it)?.plan);
       warnIfUnreachable(edge, source, destination, here.at("to"));
@@ -120,7 +114,7 @@ export function checkVms(checked: Checked, report: Report): void {
         .error("The project has no namespace on this cluster.", "Add the cluster to the project.");
     }
     needApp(checked, vm.cluster, "neonvm", here);
-    const { neonvm } = own(spec.clusters, vm.cluster) ?? {};
+    const { neonvm, queueing } = own(spec.clusters, vm.cluster) ?? {};
     planVm(
       name,
       vm,
@@ -128,7 +122,7 @@ export function checkVms(checked: Checked, report: Report): void {
         namespace: "",
         pools: site.stack.pools,
         neonvm,
-        project: { name: vm.project, podSecurity: project.podSecurity },
+        project: { name: vm.project, podSecurity: project.podSecurity, isQueued: queueing === "kueue" },
       },
       here.given(site.poolsReport),
     );

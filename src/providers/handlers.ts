@@ -30,6 +30,11 @@ import { leftoverRemoval } from "./azure/leftover-removal";
 import { isOutage } from "../clients/kubernetes/api";
 import { virtualKubeconfig } from "./kubernetes/virtual-kubeconfig";
 import { proxyPodGuard, virtualNodeRemoval } from "./kubernetes/virtual-nodes";
+import { machineReplacement } from "./azure/machine-replacement";
+import { defaultPullSecret } from "./kubernetes/default-pull-secret";
+import { cordon, drain } from "./kubernetes/maintenance";
+import { namespaceMarks } from "./kubernetes/namespace-marks";
+import { poolOrigin } from "./pool-origin";
 
 export const HANDLERS = {
   BundleGate: bundleGate,
@@ -38,6 +43,12 @@ export const HANDLERS = {
   Manifest: manifest,
   ClusterIdentity: clusterIdentity,
   NodeMarks: nodeMarks,
+  NamespaceMarks: namespaceMarks,
+  DefaultPullSecret: defaultPullSecret,
+  Cordon: cordon,
+  Drain: drain,
+  PoolOrigin: poolOrigin,
+  MachineReplacement: machineReplacement,
   ProjectGuard: projectGuard,
   ServiceAccountToken: serviceAccountToken,
   ApplicationCredential: applicationCredential,

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { endOfLifeFindings, expiryFindings, poolNodeFinding } from "../../src/model/status/findings";
+import { endOfLifeFindings, expiryFindings } from "../../src/model/status/findings";
+import { driverFindings, maintenanceFinding, poolNodeFinding } from "../../src/model/status/nodes";
 import { DAY_MS } from "../../src/model/units";
 
 const node = (allocatable, labels = {}, status = "True") => ({

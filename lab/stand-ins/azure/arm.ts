@@ -115,6 +115,31 @@ export class Arm {
     };
   }
 
+  /** The pool is that much smaller afterwards. */
+  async deleteMachine(id: string, node: string): Promise<void> {
+    const [pool, plane] = [this.get(id), this.clusters.get(clusterIdIn(id) ?? "")?.plane];
+    if (!pool || !plane) throw new Failure("Status=404 NotFound");
+    await this.writing(id, async () => {
+      await (await coreApiOf(plane)).deleteNode({ name: node });
+      this.resources.set(id, { ...pool, inputs: { ...pool.inputs, count: Number(pool.inputs.count) - 1 } });
+    });
+  }
+
+  /** Only upwards. The new nodes get new names, and the others stay. */
+  async scale(id: string, count: number): Promise<void> {
+    const pool = this.get(id);
+    const present = Number(pool?.inputs.count);
+    if (!pool || count <= present) throw new Failure("The new node count is not above the current one.");
+    await this.writing(id, async () => {
+      await this.addNodes(
+        id,
+        pool.inputs,
+        Array.from({ length: count - present }, () => randomUUID().slice(0, 6)),
+      );
+      this.resources.set(id, { ...pool, inputs: { ...pool.inputs, count } });
+    });
+  }
+
   private async writing<T>(id: string, write: () => Promise<T>): Promise<T> {
     const cluster = clusterIdIn(id);
     if (cluster === undefined) return write();
@@ -129,20 +154,33 @@ export class Arm {
     }
   }
 
-  private async setNodes(
+  private async setNodes(id: string, inputs: Props): Promise<void> {
+    const plane = this.clusters.get(clusterIdIn(id) ?? "")?.plane;
+    if (!plane) return;
+    await (
+      await coreApiOf(plane)
+    ).deleteCollectionNode({ labelSelector: `${POOL_LABEL}=${String(inputs.agentPoolName)}` });
+    const length = (inputs.powerState as Props | undefined)?.code === "Stopped" ? 0 : Number(inputs.count);
+    await this.addNodes(
+      id,
+      inputs,
+      Array.from({ length }, (_, index) => String(index)),
+    );
+  }
+
+  private async addNodes(
     id: string,
-    { agentPoolName, count, nodeLabels, nodeTaints = [], powerState }: Props,
+    { agentPoolName, nodeLabels, nodeTaints = [] }: Props,
+    endings: readonly string[],
   ): Promise<void> {
     const plane = this.clusters.get(clusterIdIn(id) ?? "")?.plane;
     if (!plane) return;
     const [api, pool] = [await coreApiOf(plane), String(agentPoolName)];
-    await api.deleteCollectionNode({ labelSelector: `${POOL_LABEL}=${pool}` });
     const taints = (nodeTaints as string[])
       .map((taint) => taint.split(/[=:]/))
       .map(([key = "", value, effect = ""]) => ({ key, value, effect }));
-    const running = (powerState as Props | undefined)?.code === "Stopped" ? 0 : Number(count);
-    for (let index = 0; index < running; index++) {
-      const { metadata, ...node } = simulatedNode(`aks-${pool}-${index}`);
+    for (const ending of endings) {
+      const { metadata, ...node } = simulatedNode(`aks-${pool}-${ending}`);
       await api.createNode({
         body: {
           ...node,

@@ -1,4 +1,4 @@
-// Stands in for `az aks nodepool list` and `delete`, and for `kubelogin get-token`.
+// Stands in for `az aks nodepool`, and for `kubelogin get-token`.
 import { armAt } from "./calls";
 
 const [program, ...args] = process.argv.slice(2);
@@ -13,7 +13,11 @@ async function nodepool(): Promise<unknown> {
       inputs.resourceName === flag("cluster-name"),
   );
   if (args[2] === "list") return pools.map(({ inputs }) => ({ name: inputs.agentPoolName }));
-  return arm("delete", pools.find(({ inputs }) => inputs.agentPoolName === flag("name"))?.id ?? "none");
+  const { id = "none", inputs } = pools.find((it) => it.inputs.agentPoolName === flag("name")) ?? {};
+  if (args[2] === "show") return inputs;
+  if (args[2] === "scale") return arm("scale", id, Number(flag("node-count")));
+  if (args[2] === "delete-machines") return arm("deleteMachine", id, flag("machine-names") ?? "");
+  return arm("delete", id);
 }
 
 if (program === "az") void nodepool().then((result) => console.log(JSON.stringify(result ?? {})));

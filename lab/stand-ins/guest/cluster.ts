@@ -43,7 +43,10 @@ async function identityOf(boot: Boot, folder: string): Promise<Identity> {
     `subjectAltName=IP:${host},DNS:kubernetes`,
   ];
   await run("openssl", [...request, "-CA", caFile, "-CAkey", caKey, "-keyout", keyFile, "-out", certificateFile]);
-  return { host, port: API_PORT, caFile, certificateFile, keyFile };
+  const flag = boot.clusterConfiguration.apiServer.extraArgs.find(({ name }) => name === "authentication-config");
+  const authenticationFile = flag && join(folder, "authentication.yaml");
+  if (authenticationFile) writeFileSync(authenticationFile, boot.file(flag.value.slice(1)));
+  return { host, port: API_PORT, caFile, certificateFile, keyFile, authenticationFile };
 }
 
 function tellOfNodes(tell: Tell) {

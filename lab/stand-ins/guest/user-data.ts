@@ -1,14 +1,15 @@
 /** What cloud-init and kubeadm would read from a server's user data. */
 import type { V1Node, V1Taint } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { parse, parseAllDocuments } from "yaml";
-import { CONTROL_PLANE_LABEL, INSTANCE_ID } from "../../../src/model/kubeadm/config";
+import { INSTANCE_ID } from "../../../src/model/kubeadm/config";
+import { CONTROL_PLANE_LABEL } from "../../../src/model/node";
 import { simulatedNode } from "../../kubernetes/nodes";
 import type { NovaServer } from "../../openstack/nova";
 
 export interface ClusterConfiguration {
   readonly clusterName: string;
   readonly kubernetesVersion: string;
-  readonly apiServer: { readonly certSANs: string[] };
+  readonly apiServer: { readonly certSANs: string[]; readonly extraArgs: { name: string; value: string }[] };
 }
 
 interface JoinConfiguration {

@@ -5,7 +5,8 @@ import { platformTag } from "../../model/cloud/identity";
 import { SERVER_TYPE, type RecordedComponent, type StoredResource } from "../../model/record";
 import { handled, type Deployment } from "../../model/status/deployment";
 import { broken, degraded, HEALTHY, unknown, type Finding } from "../../model/status/findings";
-import { probe, remembered } from "./probe";
+import { remembered } from "../../clients/remembered";
+import { probe } from "./probe";
 
 interface CloudObject {
   readonly id: string;

@@ -1,106 +1,41 @@
-/** Asks a stack's clusters about their nodes, apps, targets and quotas. */
-import { KubernetesApi, type V1Node, type V1ObjectMeta } from "../../clients/kubernetes/api";
-import { helmReleases } from "../../clients/kubernetes/helm";
+/** Asks a stack's clusters about their nodes, apps and targets. */
+import { KubernetesApi, NODES, type V1Node } from "../../clients/kubernetes/api";
 import { credentialExpiry, type KubeAccess } from "../../clients/kubernetes/kubeconfig";
+import { podsOn } from "../../clients/kubernetes/pods";
 import { isRolledOut, type Workload } from "../../clients/kubernetes/rollout";
-import { entries, own, sum, valueAt } from "../../model/data";
-import { Failure } from "../../model/failure";
+import { own, valueAt } from "../../model/data";
+import { KUEUE_API } from "../../model/kueue";
 import { POOL_LABEL } from "../../model/labels";
 import { safeName } from "../../model/names";
-import { isReady } from "../../model/node";
+import { isReady, type NodeReport } from "../../model/node";
 import { count } from "../../model/problems";
 import type { RecordedComponent, StoredResource } from "../../model/record";
 import { handled, type Deployment } from "../../model/status/deployment";
-import { broken, degraded, expiryFindings, HEALTHY } from "../../model/status/findings";
-import { nodeReadiness, poolNodeFinding, type Finding } from "../../model/status/findings";
-import { amountOf } from "../../model/units";
-import { probe, remembered } from "./probe";
-
-export interface GpuUse {
-  readonly project: string;
-  readonly cluster: string;
-  readonly resource: string;
-  readonly granted: number;
-  /** By the cluster's ready nodes. Both are null while it cannot be asked. */
-  readonly offered: number | null;
-  readonly used: number | null;
-}
-
-interface ResourceQuota {
-  readonly metadata: V1ObjectMeta;
-  readonly status?: { readonly used?: Record<string, string> };
-}
+import { activityFindings, broken, degraded, expiryFindings, HEALTHY } from "../../model/status/findings";
+import type { Conditioned, Finding } from "../../model/status/findings";
+import { driverFindings, maintenanceFinding, nodeReadiness, poolNodeFinding } from "../../model/status/nodes";
+import type { LiveClusters } from "../live-clusters";
+import { probe } from "./probe";
 
 export class ClusterProbes {
-  private readonly access = new Map<unknown, KubeAccess>();
-
-  constructor(private readonly deployment: Deployment) {
-    for (const component of deployment.components)
-      for (const { outputs } of deployment.childrenOf(component, handled("ClusterIdentity")))
-        this.access.set(outputs?.cluster, outputs?.access as KubeAccess);
-  }
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly live: LiveClusters,
+  ) {}
 
   findings(component: RecordedComponent): Promise<Finding[]> {
-    const { kind, name, summary } = component;
+    const { kind, name } = component;
     if (kind === "cluster") return probe(() => this.cluster(name), broken);
     return probe(async () => {
       if (kind === "pool") return this.pool(component);
       if (kind === "target") return this.target(component);
-      if (kind === "bundle" || kind === "virtual-cluster") return this.releases(component);
-      for (const { cluster } of summary.clusters ?? []) await this.reached(cluster);
-      return [];
+      return kind === "bundle" || kind === "virtual-cluster" ? this.releases(component) : [];
     });
-  }
-
-  async gpuUse({ name: project, summary }: RecordedComponent): Promise<GpuUse[]> {
-    const uses = (summary.clusters ?? []).map(async ({ cluster, quota }) => {
-      const live = await Promise.all([this.nodes(cluster), this.quotas(cluster)]).catch((error: unknown) => {
-        if (!(error instanceof Failure)) throw error;
-      });
-      return entries(quota).flatMap(([key, granted]) => {
-        const resource = /^(?:requests|limits)\.(.+\/.+)$/.exec(key)?.[1];
-        if (resource === undefined || amountOf(granted) === 0) return [];
-        const offers = live?.[0].filter(isReady).map(({ status }) => amountOf(own(status?.allocatable, resource) ?? 0));
-        const counts = live?.[1].filter(({ metadata }) => metadata.namespace === summary.namespace);
-        const used = counts && Math.max(0, ...counts.map(({ status }) => amountOf(own(status?.used, key) ?? 0)));
-        return {
-          project,
-          cluster,
-          resource,
-          offered: offers ? sum(offers) : null,
-          granted: amountOf(granted),
-          used: used ?? null,
-        };
-      });
-    });
-    return (await Promise.all(uses)).flat();
-  }
-
-  private readonly api = remembered(async (cluster: string) => {
-    const access = this.access.get(cluster);
-    if (!access) throw new Failure(`The state holds no login for cluster ${cluster}.`);
-    return KubernetesApi.connect(access);
-  });
-
-  private readonly nodes = remembered(async (cluster: string) =>
-    (await this.api(cluster)).list<V1Node>("/api/v1/nodes"),
-  );
-
-  private readonly quotas = remembered(async (cluster: string) =>
-    (await this.api(cluster)).list<ResourceQuota>("/api/v1/resourcequotas"),
-  );
-
-  /** The cluster's own row tells why it cannot be asked, so the rows of what is in it need not. */
-  private async reached(cluster: string): Promise<KubernetesApi> {
-    await this.nodes(cluster).catch((error: unknown) => {
-      throw error instanceof Failure ? new Failure(`Cluster ${cluster} cannot be asked.`) : error;
-    });
-    return this.api(cluster);
   }
 
   private async cluster(name: string): Promise<Finding[]> {
-    const nodes = await this.nodes(name);
-    const expiry = credentialExpiry((await this.api(name)).config)?.getTime() ?? Infinity;
+    const nodes = await this.live.nodes(name);
+    const expiry = credentialExpiry((await this.live.api(name)).config)?.getTime() ?? Infinity;
     const poolless = nodes.filter(({ metadata }) => !own(metadata?.labels, POOL_LABEL));
     return [HEALTHY, ...poolless.map(nodeReadiness), ...expiryFindings("Its kubeconfig", expiry, Date.now())];
   }
@@ -112,19 +47,27 @@ export class ClusterProbes {
 
   private async pool(component: RecordedComponent): Promise<Finding[]> {
     const [cluster, { summary }] = [this.clusterOf(component), component];
-    await this.reached(cluster);
-    const label = safeName(summary.name ?? "");
-    const nodes = (await this.nodes(cluster)).filter(({ metadata }) => own(metadata?.labels, POOL_LABEL) === label);
+    const api = await this.live.reached(cluster);
+    const label = summary.label ?? safeName(summary.name ?? "");
+    const nodes = (await this.live.nodes(cluster)).filter(
+      ({ metadata }) => own(metadata?.labels, POOL_LABEL) === label,
+    );
     const least = summary.stopped ? 0 : (summary.size?.min ?? 0);
     const lack = nodes.length < least ? [broken(`It has ${nodes.length} of ${count(least, "node")}.`)] : [];
-    return [...lack, ...nodes.map((node) => poolNodeFinding(node, summary))];
+    const judge = async (node: NodeReport) => {
+      const name = node.metadata?.name ?? "";
+      if (summary.maintenance?.includes(name)) return [maintenanceFinding(node, await podsOn(api, name))];
+      return [poolNodeFinding(node, summary), ...driverFindings(node, summary)];
+    };
+    return [...lack, ...(await Promise.all(nodes.map(judge))).flat()];
   }
 
   private async releases(component: RecordedComponent): Promise<Finding[]> {
-    const api = await this.reached(this.clusterOf(component));
-    const revisions = await helmReleases(api);
-    const kinds = ["deployments", "daemonsets", "statefulsets"];
-    const lists = kinds.map((kind) => api.list<Workload>(`/apis/apps/v1/${kind}`, "app.kubernetes.io/managed-by=Helm"));
+    const cluster = this.clusterOf(component);
+    const revisions = await this.live.releases(cluster);
+    const lists = ["deployments", "daemonsets", "statefulsets"].map((kind) =>
+      this.live.list<Workload>(cluster, `/apis/apps/v1/${kind}`, "app.kubernetes.io/managed-by=Helm"),
+    );
     const workloads = (await Promise.all(lists)).flat();
     const judge = ({ outputs }: StoredResource): Finding => {
       const [name, namespace] = [String(outputs?.name), outputs?.namespace];
@@ -141,12 +84,21 @@ export class ClusterProbes {
   }
 
   private async target(component: RecordedComponent): Promise<Finding[]> {
-    for (const { from, to } of component.summary.edges ?? []) await Promise.all([this.reached(from), this.reached(to)]);
-    const judge = async ({ outputs }: StoredResource) => {
+    const { edges = [] } = component.summary;
+    await Promise.all(edges.flatMap(({ from, to }) => [from, to]).map((cluster) => this.live.reached(cluster)));
+    const virtualNode = async ({ outputs }: StoredResource) => {
       const api = await KubernetesApi.connect(outputs?.access as KubeAccess);
-      const nodes = await api.list<V1Node>("/api/v1/nodes", String(outputs?.selector));
+      const nodes = await api.list<V1Node>(NODES, String(outputs?.selector));
       return nodes.some(isReady) ? HEALTHY : broken(`No virtual node with ${String(outputs?.selector)} is ready.`);
     };
-    return Promise.all(this.deployment.childrenOf(component, handled("ProxyPodGuard")).map(judge));
+    const worker = async ({ outputs }: StoredResource) => {
+      const name = String(valueAt(outputs, ["metadata", "name"]));
+      const workers = await this.live.list<Conditioned>(edges[0]?.from ?? "", `/apis/${KUEUE_API}/multikueueclusters`);
+      return activityFindings(`Worker ${name}`, name, workers)[0] ?? HEALTHY;
+    };
+    return Promise.all([
+      ...this.deployment.childrenOf(component, handled("ProxyPodGuard")).map(virtualNode),
+      ...this.deployment.childrenOf(component, `kubernetes:${KUEUE_API}:MultiKueueCluster`).map(worker),
+    ]);
   }
 }

@@ -10,13 +10,3 @@ export async function probe(ask: () => Promise<Finding[]>, onFailure = unknown):
     throw error;
   }
 }
-
-/** Asks each question once, however many components need the answer. */
-export function remembered<K, T>(ask: (key: K) => Promise<T>): (key: K) => Promise<T> {
-  const answers = new Map<K, Promise<T>>();
-  return (key) => {
-    const answer = answers.get(key) ?? ask(key);
-    answers.set(key, answer);
-    return answer;
-  };
-}

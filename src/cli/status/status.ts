@@ -10,7 +10,10 @@ import { EXIT } from "../exit-codes";
 import { PulumiStack } from "../pulumi";
 import { validPlatform } from "../valid-platform";
 import { CloudProbes } from "./clouds";
-import { ClusterProbes, type GpuUse } from "./clusters";
+import { LiveClusters } from "../live-clusters";
+import { ClusterProbes } from "./clusters";
+import { probe } from "./probe";
+import { ProjectProbes, type GpuUse } from "./projects";
 import { table } from "./table";
 
 export interface StatusOptions {
@@ -73,6 +76,7 @@ function undeployed(spec: PlatformSpec, { components }: Deployment): Row[] {
     cluster: spec.clusters,
     "compute-pool": spec.computePools,
     project: spec.projects,
+    dataset: spec.datasets,
     "virtual-cluster": spec.virtualClusters,
     target: spec.targets,
     "autoscaling-vm": spec.autoscalingVms,
@@ -94,7 +98,14 @@ function print(health: Health, rows: readonly Row[], gpus: readonly GpuUse[]): v
     ...more.map((problem) => ["", "", problem]),
   ]);
   const uses = gpus.map((it) =>
-    [it.project, it.cluster, it.resource, it.offered, it.granted, it.used].map((cell) => String(cell ?? "?")),
+    [
+      it.project,
+      it.cluster,
+      it.resource,
+      it.offered,
+      it.mayBorrow ? `${it.granted} (+${it.mayBorrow})` : it.granted,
+      it.used,
+    ].map((cell) => String(cell ?? "?")),
   );
   console.log(table([["COMPONENT", "HEALTH", "PROBLEM"], ...lines]));
   if (uses.length > 0)
@@ -106,10 +117,21 @@ export async function status(file: string | undefined, options: StatusOptions): 
   const spec = file === undefined ? undefined : validPlatform(file);
   const deployment = new Deployment(new PulumiStack(options.stack).resources({ withSecrets: true }));
   const components = selected(deployment, options);
-  const [clouds, clusters] = [new CloudProbes(deployment), new ClusterProbes(deployment)];
+  const live = new LiveClusters(deployment);
+  const [clouds, clusters, projects] = [
+    new CloudProbes(deployment),
+    new ClusterProbes(deployment, live),
+    new ProjectProbes(live),
+  ];
   const rowOf = async (component: RecordedComponent): Promise<Row> => {
     const findings = [
-      ...(await Promise.all([clouds.findings(component), clusters.findings(component)])).flat(),
+      ...(
+        await Promise.all([
+          clouds.findings(component),
+          clusters.findings(component),
+          probe(() => projects.findings(component)),
+        ])
+      ).flat(),
       ...tokenFindings(component, deployment),
       ...endOfLifeFindings(component.summary, Date.now()),
     ];
@@ -125,7 +147,7 @@ export async function status(file: string | undefined, options: StatusOptions): 
     ...(spec && !isFiltered ? undeployed(spec, deployment) : []),
   ];
   rows.sort((a, b) => compareText(a.id, b.id));
-  const gpus = (await Promise.all(components.map((it) => clusters.gpuUse(it)))).flat();
+  const gpus = (await Promise.all(components.map((it) => projects.gpuUse(it)))).flat();
   const health = rollUp(rows.map((row) => row.health));
   if (options.json) console.log(JSON.stringify({ health, components: rows, gpus }, null, 2));
   else print(health, rows, gpus);

@@ -8,7 +8,7 @@ import { isMap } from "../../model/data";
 import { Failure } from "../../model/failure";
 import { reasonOf } from "../../model/problems";
 import { send, type Reply } from "../http";
-import { withRetries } from "../retry";
+import { until, withRetries } from "../retry";
 import { loadKubeconfig, type KubeAccess } from "./kubeconfig";
 
 export type {
@@ -21,6 +21,9 @@ export type {
   V1ServiceAccount,
   V1Taint,
 } from "@kubernetes/client-node" with { "resolution-mode": "import" };
+
+export const NODES = "/api/v1/nodes";
+export const NAMESPACES = "/api/v1/namespaces";
 
 export class KubernetesFailure extends Failure {
   /** `status` is 0 when no reply came. */
@@ -94,11 +97,23 @@ export class KubernetesApi {
   }
 
   /** `mediaType` is that of the body, or without one that of the answer. */
-  request<T>(method: string, path: string, body?: unknown, mediaType?: string): Promise<T> {
+  async request<T>(method: string, path: string, body?: unknown, mediaType?: string): Promise<T> {
+    return (await this.succeed(method, path, body, mediaType)).body as T;
+  }
+
+  /** What the server would warn of if an object were patched. Nothing is changed. */
+  async warningsAbout(path: string, patch: object): Promise<string[]> {
+    const { headers } = await this.succeed("PATCH", `${path}?dryRun=All`, patch, "application/merge-patch+json");
+    const quoted = (headers.warning ?? "").matchAll(/299 - "((?:[^"\\]|\\.)*)"/g);
+    return [...quoted].map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
+  }
+
+  private succeed(method: string, path: string, body?: unknown, mediaType?: string): Promise<Reply> {
     const headers = mediaType ? { [body === undefined ? "accept" : "content-type"]: mediaType } : {};
     const attempt = async () => {
-      const { status, body: answer } = await this.exchange(path, { method, headers }, body);
-      if (status < 300) return answer as T;
+      const reply = await this.exchange(path, { method, headers }, body);
+      const { status, body: answer } = reply;
+      if (status < 300) return reply;
       const reason = isMap(answer) && typeof answer.message === "string" ? answer.message : `status ${status}`;
       const remedy = REMEDIES[status] ?? "Check the cluster's health, and run again.";
       throw new KubernetesFailure(
@@ -126,3 +141,13 @@ export class KubernetesApi {
 
 /** Whether a cluster cannot be used at all just now. */
 export const isOutage = (error: unknown): boolean => hasStatus(error, 0, 401, 502, 503, 504);
+
+/** As `until`, through the outages of an API whose servers come and go. */
+export function untilCluster(seconds: number, lacking: () => Promise<string | undefined | void>): Promise<void> {
+  return until(seconds, () =>
+    lacking().catch((error: unknown) => {
+      if (error instanceof KubernetesFailure) return error.message;
+      throw error;
+    }),
+  );
+}

@@ -80,39 +80,41 @@ export interface TokenLogin {
   readonly token: string;
 }
 
-/** A self-contained kubeconfig for the same server, with none of `config`'s credentials. */
-export function kubeconfigWithToken(config: KubeConfig, { cluster, namespace, user, token }: TokenLogin): string {
+/** The current cluster's entry, with its CA inside, and with none of the credentials. A proxy's address may hold some. */
+export function serverOf(config: KubeConfig): object {
   const source = config.getCurrentCluster();
-  const server = {
+  return {
     server: source?.server,
     "certificate-authority-data": pemOf(source?.caData, source?.caFile)?.toString("base64"),
     "tls-server-name": source?.tlsServerName,
     "insecure-skip-tls-verify": source?.skipTLSVerify || undefined,
   };
+}
+
+export function kubeconfigWithToken(config: KubeConfig, { cluster, namespace, user, token }: TokenLogin): string {
+  const server = serverOf(config);
   return kubeconfigText({ cluster, namespace, server, user: `${user}@${namespace}.${cluster}`, login: { token } });
 }
 
-export function kubeconfigText({
-  cluster,
-  namespace,
-  server,
-  user,
-  login,
-}: {
-  cluster: string;
-  namespace?: string;
-  server: object;
-  user: string;
-  login: object;
-}): string {
+export interface KubeContext {
+  /** Names the context too. */
+  readonly cluster: string;
+  readonly namespace?: string;
+  readonly server: object;
+  readonly user: string;
+  readonly login: object;
+}
+
+/** The first context is the current one. */
+export function kubeconfigText(...all: readonly KubeContext[]): string {
   const content = {
     apiVersion: "v1",
     kind: "Config",
-    clusters: [{ name: cluster, cluster: server }],
-    users: [{ name: user, user: login }],
-    contexts: [{ name: cluster, context: { cluster, namespace, user } }],
-    "current-context": cluster,
+    clusters: all.map(({ cluster, server }) => ({ name: cluster, cluster: server })),
+    users: all.map(({ user, login }) => ({ name: user, user: login })),
+    contexts: all.map(({ cluster, namespace, user }) => ({ name: cluster, context: { cluster, namespace, user } })),
+    "current-context": all[0]?.cluster,
   };
   // kubectl reads YAML 1.1, where a cluster named `no` must be quoted.
-  return stringify(content, { version: "1.1", lineWidth: 0 });
+  return stringify(content, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false });
 }

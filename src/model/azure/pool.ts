@@ -39,6 +39,8 @@ export interface AgentPoolPlan {
     readonly drainTimeoutInMinutes?: number;
   };
   readonly deletesFirst: boolean;
+  /** The nodes to give back for new ones. */
+  readonly replace: readonly string[];
   readonly isStopped: boolean;
   readonly tags: Readonly<Record<string, string>>;
   /** What Azure adds to the pool's own. */
@@ -121,7 +123,7 @@ function zonesOf(
 }
 
 function driverOf(
-  { azureDriver, os, rdma, sharing }: GpuPoolSpec,
+  { azureDriver, driver, os, rdma, sharing }: GpuPoolSpec,
   size: Size,
   report: Report,
 ): CreateOnly["gpuProfile"] {
@@ -158,6 +160,8 @@ function driverOf(
         "Turn on kmm and deviceConfig.spec.driver in the values of amd-gpu-operator.",
       );
   const isInstalledByAks = azureDriver ?? needsGridDriver;
+  if (isInstalledByAks && driver !== undefined)
+    report.at("driver").error("AKS installs this pool's driver, and chooses its version.", "Remove this.");
   if (os === "azureLinux" && (size.isUbuntuOnly || (isNvidia && !isInstalledByAks))) {
     report
       .at("os")
@@ -246,6 +250,7 @@ export function planAgentPool(
     surge,
     upgradeSettings: upgradeOf(spec, report),
     deletesFirst: spec.replacement === "deleteFirst",
+    replace: asSet(spec.replace ?? []),
     isStopped: spec.power === "off",
     tags: azureTags(cloudIdentity(cluster.network.region.platform, "cluster", cluster.name, name), spec.tags),
     marks: { labels, taints: spot ? [{ key: SPOT_KEY, value: "spot" }] : [] },

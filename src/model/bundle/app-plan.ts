@@ -8,6 +8,8 @@ import type { ChosenApp } from "./selection";
 import { controllerTolerations, nodeTolerations } from "./tolerations";
 import type { Report } from "../problems";
 import type { ManifestEdits } from "./manifest";
+import { loginsOf, pullSecretOf, type Login } from "../registries";
+import { hostOf, hostsIn, pullSecretName, pullSecretValues, withPullSecret } from "./pulling";
 
 export interface RepositoryLogin {
   readonly username?: string;
@@ -30,6 +32,8 @@ export interface ManifestPlan extends RepositoryLogin {
   /** Where its images are to come from. */
   readonly registry?: string;
   readonly edits?: ManifestEdits;
+  /** Only the manifest itself tells which of them it needs. */
+  readonly logins: readonly Login[];
   readonly timeoutSeconds: number;
 }
 
@@ -48,7 +52,7 @@ export interface AppPlan {
   readonly kubernetes?: readonly string[];
 }
 
-const CHART_KEYS = ["repository", "chart", "version", "values", "secretValues", "images"] as const;
+const CHART_KEYS = ["repository", "chart", "version", "values", "secretValues", "images", "pullSecrets"] as const;
 
 function warnOfNulls(values: unknown, report: Report): void {
   if (values === null)
@@ -88,8 +92,10 @@ function checkSource({ spec, builtIn, report }: ChosenApp): void {
 
 const loginOf = ({ username, password, caFile }: RepositoryLogin): RepositoryLogin => ({ username, password, caFile });
 
+const atPaths = (pairs: (readonly [string, unknown])[]) => pairs.map(([path, value]) => nested(path, value));
+const merged = (layers: (Values | undefined)[]) => layers.reduce<Values>((all, layer) => merge(all, layer), {});
+
 function valuesOf({ spec, builtIn }: ChosenApp, context: AppContext, namespace: string): Values {
-  const atPaths = (pairs: (readonly [string, unknown])[]) => pairs.map(([path, value]) => nested(path, value));
   // A built-in app lists the chart's own images, which need saying only once they move.
   const images = entries(spec.images).map(([path, original]) => [path, context.image(original)] as const);
   const layers = [
@@ -100,7 +106,28 @@ function valuesOf({ spec, builtIn }: ChosenApp, context: AppContext, namespace: 
     spec.values,
     ...atPaths(entries(spec.secretValues)),
   ];
-  return layers.reduce<Values>((all, layer) => merge(all, layer), {});
+  return merged(layers);
+}
+
+/** An app's values and objects, with a pull secret if it pulls from a registry that has a login. */
+function contentOf(app: ChosenApp, context: AppContext, namespace: string) {
+  const { name, spec, builtIn } = app;
+  const values = valuesOf(app, context, namespace);
+  const objects = builtIn?.objects?.(context, namespace, values) ?? [];
+  // A chart of the user's own may have its images where it is itself.
+  const images = [...Object.values(spec.images ?? {}), ...(!builtIn && spec.repository ? [spec.repository] : [])];
+  const hosts = new Set([
+    ...images.map((image) => hostOf(context.image(image.replace(/^\w+:\/\//, "")))),
+    ...hostsIn([values, objects]),
+  ]);
+  const logins = loginsOf(context.registries).filter(({ host }) => spec.pullSecrets ?? hosts.has(host));
+  if (logins.length === 0 || spec.manifest) return { values, objects };
+  const secret = pullSecretName(name);
+  const paths = (!spec.pullSecrets && builtIn?.pullSecrets) || { references: spec.pullSecrets ?? ["imagePullSecrets"] };
+  return {
+    values: merged([...atPaths(pullSecretValues(secret, paths)), values]),
+    objects: [pullSecretOf(secret, namespace, logins), ...objects.map((object) => withPullSecret(secret, object))],
+  };
 }
 
 function ownNamespaceOf(
@@ -121,7 +148,9 @@ export function planApp(
   const mirror = spec.mirror === false ? undefined : given;
   const context = { ...target, image: (original: string) => (mirror ? imageOn(mirror.registry, original) : original) };
   const namespace = spec.namespace ?? (spec.manifest ? "default" : name);
-  const objects = isExternal ? [] : (builtIn?.objects?.(context, namespace) ?? []);
+  const { values, objects } = isExternal
+    ? { values: {}, objects: (builtIn?.hasObjectsIfExternal && builtIn.objects?.(context, namespace, {})) || [] }
+    : contentOf(app, context, namespace);
   const common = {
     name,
     isExternal,
@@ -143,7 +172,7 @@ export function planApp(
     repository: mirror?.repository(repository) ?? repository,
     chart: spec.chart ?? name,
     version,
-    values: valuesOf(app, context, namespace),
+    values,
     timeoutSeconds,
     leavesCrdsStale: builtIn ? (builtIn.leavesCrdsStale ?? false) : true,
   };
@@ -153,6 +182,7 @@ export function planApp(
     sha256,
     registry: mirror?.registry,
     edits: builtIn?.edits?.(context),
+    logins: loginsOf(context.registries),
     timeoutSeconds,
   };
   return {

@@ -1,11 +1,13 @@
 /** What the library knows about an app. */
 import type { GpuStack } from "../gpu/stack";
 import type { Report } from "../problems";
-import type { AppSpec, ClusterSpec, Secret } from "../spec";
+import type { AppSpec, ClusterSpec, PlatformSpec, Secret } from "../spec";
 import { bundleKeys } from "../schema/bundle";
 import type { KubeadmPlan } from "../kubeadm/plan";
 import type { AksPlan } from "../azure/cluster";
 import type { ManifestEdits } from "./manifest";
+import type { Login } from "../registries";
+import type { PullSecretPaths } from "./pulling";
 
 export type BundleSettings = Pick<ClusterSpec, keyof typeof bundleKeys>;
 export type Values = Record<string, unknown>;
@@ -55,6 +57,7 @@ export interface BundleTarget {
   readonly cluster: string;
   readonly stack: GpuStack;
   readonly settings: BundleSettings;
+  readonly registries?: PlatformSpec["registries"];
   readonly kubeadm?: KubeadmFacts;
 }
 
@@ -82,6 +85,8 @@ export interface AppObject {
   readonly immutable?: string[];
   readonly data?: Record<string, string>;
   readonly textParts?: Record<string, readonly (string | Secret)[]>;
+  /** The content of a pull secret. */
+  readonly logins?: readonly Login[];
 }
 
 /** Shows that an app runs, however it was installed: an object's API path, or a list's with a label selector. */
@@ -101,6 +106,8 @@ export interface BuiltInApp {
   readonly spec: AppSpec;
   /** Without it, the app is optional. */
   readonly isWanted?: (target: BundleTarget) => boolean;
+  /** Set where it is optional although a setting can call for it. */
+  readonly isOptional?: boolean;
   /** Apps that it brings along and is installed after. */
   readonly needs?: readonly string[];
   readonly probe?: Probe;
@@ -112,14 +119,18 @@ export interface BuiltInApp {
   readonly nodeTolerations?: readonly string[];
   readonly controllerTolerations?: readonly string[];
   /** Secrets and ConfigMaps are made before the release, and other objects after it. */
-  readonly objects?: (context: AppContext, namespace: string) => AppObject[];
+  readonly objects?: (context: AppContext, namespace: string, values: Values) => AppObject[];
+  /** Set where the platform needs those objects whoever installed the app. */
+  readonly hasObjectsIfExternal?: boolean;
+  /** Where its chart does not take `imagePullSecrets: [{ name }]`. */
+  readonly pullSecrets?: PullSecretPaths;
   /** Set where something else names its namespace. */
   readonly isNamespaceFixed?: boolean;
   /** Set where the chart has a `crds` folder and nothing that upgrades it. */
   readonly leavesCrdsStale?: boolean;
   /** Custom resources that it makes by itself, as `Kind` or `Kind/name`, whose loss on removal is no loss. */
   readonly selfMade?: readonly string[];
-  readonly check?: (context: AppContext, report: Report) => void;
+  readonly check?: (context: AppContext, report: Report, values: Values) => void;
 }
 
 /** The same image, or registry, at several paths. */

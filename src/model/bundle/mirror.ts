@@ -7,7 +7,7 @@ const under = (base: string, address: string) =>
   `${address}/`.startsWith(`${base}/`) ? address : `${base}/${withoutScheme(address)}`;
 
 /** Spells out what a container runtime assumes: `busybox` is `docker.io/library/busybox`. */
-function qualified(image: string): string {
+export function qualified(image: string): string {
   const [first = "", ...rest] = image.split("/");
   const isHost =
     first === "localhost" || (rest.length > 0 ? /[.:]/.test(first) : /^[\w-]+(\.[\w-]+)+(:\d+)?$/.test(first));

@@ -15,6 +15,7 @@ import { Mirror } from "./mirror";
 import { checkScheduling } from "./scheduling";
 import { chooseApps } from "./selection";
 import { DEFAULT_WINDOWS, hourOfWeek, upgradeHour } from "./upgrade";
+import { checkQueueing } from "../tenancy/queueing";
 
 export interface BundlePlan extends Pick<Bundle, "version" | "kubernetes" | "preview" | "endOfLife"> {
   /** In the order of installation. */
@@ -67,7 +68,7 @@ function planApps(bundle: Bundle, request: BundleRequest, report: Report): Bundl
   const mirror = request.mirror === undefined ? undefined : new Mirror(request.mirror);
   const apps = chosen.map((app) => {
     const { context, ...plan } = planApp(app, target, mirror);
-    if (!app.isExternal) app.builtIn?.check?.(context, report);
+    if (!app.isExternal) app.builtIn?.check?.(context, report, plan.chart?.values ?? {});
     return plan;
   });
   for (const vendor of VENDOR_NAMES.filter((it) => !OPERATOR_VENDORS.includes(it) && hasPool(request.stack, it))) {
@@ -105,12 +106,18 @@ function checkNothingIsIdle({ apps }: BundlePlan, { settings, stack }: BundleReq
         "Remove it, or let the bundle install that app.",
       );
   }
-  if (!installs("gpu-operator")) warnOfUnservedSharing(stack, here.at("pools"));
+  if (!installs("gpu-operator")) checkPoolsWithoutOperator(stack, here.at("pools"));
+  if (settings.queueing === "kueue" && !apps.some(({ name }) => name === "kueue"))
+    here.at("queueing").error("The cluster has no app kueue.", "Turn it on, or mark it external.");
 }
 
 /** `report` stands at the pools. */
-export function warnOfUnservedSharing({ pools }: BundleTarget["stack"], report: Report): void {
-  for (const { name, gpus } of pools) {
+export function checkPoolsWithoutOperator({ pools }: BundleTarget["stack"], report: Report): void {
+  for (const { name, gpus, driver } of pools) {
+    if (driver)
+      report
+        .at(name, "driver")
+        .error("No bundle installs the GPU operator here, so nothing would act on this.", "Let one, or remove this.");
     if (!gpus?.mig && !gpus?.timeSlice && !gpus?.mps) continue;
     report
       .at(name, "sharing")
@@ -166,8 +173,9 @@ function planUpgrades(declared: BundlePlan, request: BundleRequest, report: Repo
 
 /** `report` stands at the cluster's settings, and `versionReport` at the bundle's version. */
 export function planBundle(request: BundleRequest, report: Report, versionReport: Report): BundlePlans | undefined {
-  const { autoUpgrade = false, scheduling } = request.settings;
+  const { autoUpgrade = false, scheduling, queueing } = request.settings;
   checkScheduling(scheduling, report.at("scheduling"));
+  if (queueing === "kueue") checkQueueing(scheduling, request.tenancy.settings.overcommit, report.at("queueing"));
   const bundle = request.catalog.find(request.version, versionReport);
   if (!bundle) return undefined;
   checkLifeCycle(bundle, request.now, versionReport);

@@ -49,7 +49,10 @@ function candidatesOf(bundle: Bundle, { settings }: BundleTarget, report: Report
       }
       // A bundle may pin an optional app without wanting it; a cluster that configures one wants it.
       const isOptional =
-        known?.builtIn && !known.builtIn.isWanted && layer === clusterLayer && known.state === undefined;
+        known?.builtIn &&
+        (!known.builtIn.isWanted || known.builtIn.isOptional) &&
+        layer === clusterLayer &&
+        known.state === undefined;
       const spec = merge({ ...known?.spec }, change) as AppSpec;
       all.set(name, { ...known, spec, state: state ?? known?.state ?? (isOptional ? "on" : undefined), report: here });
     }

@@ -7,6 +7,7 @@ import { cloudIdentity } from "./identity";
 import { projectOn, type NetworkSite } from "./network";
 import { findFlavor } from "./region";
 import { findServer, planServerSet, type Server, type ServerSetPlan } from "./servers";
+import { checkRename } from "../renaming";
 
 export interface ComputeServer extends Server {
   readonly power: "on" | "off";
@@ -48,8 +49,7 @@ export function planComputePool(
   if (typeof userData === "string" && new TextEncoder().encode(userData).length > MAX_USER_DATA) {
     report.at("userData").error(`Nova takes ${MAX_USER_DATA} bytes at most.`, "Let the servers fetch the rest.");
   }
-  if (spec.renamedFrom === name)
-    report.at("renamedFrom").error("This is the pool's present name.", "Give its former one, or remove this.");
+  checkRename(name, spec.renamedFrom, report);
 
   const flavor = findFlavor(network.region, spec.flavor, report.at("flavor"));
   if (!flavor) return undefined;

@@ -11,9 +11,14 @@ export interface Server {
   /** The end of its name, which a rename of the pool keeps. */
   readonly key: string;
   readonly name: string;
+  /** Set while `replace` names it. */
+  readonly isToReplace?: boolean;
 }
 
-export type ServerSettings = Pick<ComputePoolSpec, "image" | "bootVolume" | "antiAffinity" | "zone" | "evict" | "tags">;
+export type ServerSettings = Pick<
+  ComputePoolSpec,
+  "replace" | "image" | "bootVolume" | "antiAffinity" | "zone" | "evict" | "tags"
+>;
 
 export interface ServerSetPlan extends CloudIdentity {
   readonly servers: readonly Server[];
@@ -31,6 +36,8 @@ export const SERVER_MARKS = {
   port: "gpu_platform_port",
   settings: "gpu_platform_settings",
   attempt: "gpu_platform_attempt",
+  /** On a server that was built while `replace` named it. */
+  replaced: "gpu_platform_replaced",
   rebooted: "gpu_platform_rebooted",
 } as const;
 
@@ -67,12 +74,14 @@ export function planServerSet(
   needs: Pick<ImageQuery, "kubernetes" | "organization">,
   report: Report,
 ): ServerSetPlan {
-  const { image = {}, bootVolume, antiAffinity = "none", zone, evict = [], tags } = settings;
+  const { image = {}, bootVolume, antiAffinity = "none", zone, evict = [], replace = [], tags } = settings;
   const all = Array.from({ length: size }, (_, place) => serverKey(place)).map((key) => ({
     key,
     name: `${identity.cloudName}-${key}`,
   }));
   const evicted = new Set(evict.map((typed, index) => findServer(typed, all, report.at("evict", index))));
+  const kept = all.filter((server) => !evicted.has(server));
+  const replaced = new Set(replace.map((typed, index) => findServer(typed, kept, report.at("replace", index))));
   if (image.id !== undefined && (image.distro ?? image.version ?? image.repin) !== undefined) {
     report.at("image", "id").error("An ID leaves nothing to search for.", "Keep the ID, or the other keys.");
   }
@@ -86,7 +95,7 @@ export function planServerSet(
   const { id, distro, version, repin } = image;
   return {
     ...identity,
-    servers: all.filter((server) => !evicted.has(server)),
+    servers: kept.map((server) => (replaced.has(server) ? { ...server, isToReplace: true } : server)),
     flavor,
     image: { id, distro, version, repin, ...needs, architecture, bareMetal, gpu },
     bootVolume: bootVolume && { gigabytes: gibibytes(bootVolume.size), type: bootVolume.type },

@@ -16,10 +16,11 @@ function quotaOf(project: string, platform: PlatformSpec): Amounts {
     : { ...quota, servers: quota.servers + controlPlaneNodesOf(project, platform) };
 }
 
-/** The region, with each tenant limited to what its organization may hold. */
-export function withTenantQuotas(region: RegionSpec, platform: PlatformSpec): RegionSpec {
+/** The region, with each tenant following its project's renames, and limited to what its organization may hold. */
+export function withTenantDefaults(region: RegionSpec, platform: PlatformSpec): RegionSpec {
   if (!region.openstack?.tenants) return region;
   const tenants = mapValues(region.openstack.tenants, (tenant, project) => ({
+    renamedFrom: own(platform.projects, project)?.renamedFrom,
     ...tenant,
     quota: { ...quotaOf(project, platform), ...tenant.quota },
   }));

@@ -1,14 +1,21 @@
-/** The built-in GPU models. MIG figures are those of NVIDIA's mig-parted v0.15.0 and its MIG User Guide. */
+/**
+ * The built-in GPU models. MIG figures and full driver versions are those of NVIDIA's mig-parted v0.15.0 and its MIG User
+ * Guide. For other cards, only the driver's branch is given.
+ */
 import type { GpuModelSpec, MigProfileSpec } from "../spec";
 
 const slices = (computeSlices: number, memorySlices: number): MigProfileSpec => ({ computeSlices, memorySlices });
 const media = (profile: MigProfileSpec): MigProfileSpec => ({ ...profile, maxCount: 1, mediaExclusive: true });
 
-const nvidia = (gigabytes: number): GpuModelSpec => ({ vendor: "nvidia", memory: `${gigabytes}Gi` });
+const nvidia = (gigabytes: number, minDriver?: string): GpuModelSpec => ({
+  vendor: "nvidia",
+  memory: `${gigabytes}Gi`,
+  minDriver,
+});
 const amd = (gigabytes: number): GpuModelSpec => ({ vendor: "amd", memory: `${gigabytes}Gi` });
 
 /** Seven-slice cards share one geometry, and differ in the gigabytes that their profiles are named after. */
-function sevenSlices(eighth: number, quarter: number, half: number, whole: number): GpuModelSpec {
+function sevenSlices(eighth: number, quarter: number, half: number, whole: number, minDriver: string): GpuModelSpec {
   const profiles = {
     [`1g.${eighth}gb`]: slices(1, 1),
     [`1g.${eighth}gb+me`]: media(slices(1, 1)),
@@ -18,7 +25,7 @@ function sevenSlices(eighth: number, quarter: number, half: number, whole: numbe
     [`4g.${half}gb`]: slices(4, 4),
     [`7g.${whole}gb`]: slices(7, 8),
   };
-  return { ...nvidia(whole), mig: { computeSlices: 7, memorySlices: 8, profiles } };
+  return { ...nvidia(whole, minDriver), mig: { computeSlices: 7, memorySlices: 8, profiles } };
 }
 
 const A30_PROFILES = {
@@ -44,25 +51,28 @@ const RTX_PRO_6000_PROFILES = {
 };
 
 export const BUILT_IN_MODELS: Readonly<Record<string, GpuModelSpec>> = {
-  "A30-24GB": { ...nvidia(24), mig: { computeSlices: 4, memorySlices: 4, profiles: A30_PROFILES } },
-  "A100-40GB": sevenSlices(5, 10, 20, 40),
-  "A100-80GB": sevenSlices(10, 20, 40, 80),
-  "H100-80GB": sevenSlices(10, 20, 40, 80),
-  "H100-94GB": sevenSlices(12, 24, 47, 94),
-  "H100-96GB": sevenSlices(12, 24, 48, 96),
-  "H200-141GB": sevenSlices(18, 35, 71, 141),
-  "GH200-144GB": sevenSlices(18, 36, 72, 144),
-  "B200-180GB": sevenSlices(23, 45, 90, 180),
-  "GB200-186GB": sevenSlices(23, 47, 93, 186),
-  "B300-269GB": sevenSlices(34, 67, 135, 269),
-  "GB300-278GB": sevenSlices(35, 70, 139, 278),
-  "RTX-PRO-6000-96GB": { ...nvidia(96), mig: { computeSlices: 4, memorySlices: 12, profiles: RTX_PRO_6000_PROFILES } },
+  "A30-24GB": { ...nvidia(24, "460.73.01"), mig: { computeSlices: 4, memorySlices: 4, profiles: A30_PROFILES } },
+  "A100-40GB": sevenSlices(5, 10, 20, 40, "450.80.02"),
+  "A100-80GB": sevenSlices(10, 20, 40, 80, "450.80.02"),
+  "H100-80GB": sevenSlices(10, 20, 40, 80, "525.85.12"),
+  "H100-94GB": sevenSlices(12, 24, 47, 94, "525.85.12"),
+  "H100-96GB": sevenSlices(12, 24, 48, 96, "525.85.12"),
+  "H200-141GB": sevenSlices(18, 35, 71, 141, "550.90.07"),
+  "GH200-144GB": sevenSlices(18, 36, 72, 144, "535"),
+  "B200-180GB": sevenSlices(23, 45, 90, 180, "570.133.20"),
+  "GB200-186GB": sevenSlices(23, 47, 93, 186, "570.133.20"),
+  "B300-269GB": sevenSlices(34, 67, 135, 269, "580.82.07"),
+  "GB300-278GB": sevenSlices(35, 70, 139, 278, "580"),
+  "RTX-PRO-6000-96GB": {
+    ...nvidia(96, "575.51.03"),
+    mig: { computeSlices: 4, memorySlices: 12, profiles: RTX_PRO_6000_PROFILES },
+  },
   T4: nvidia(16),
-  "V100-16GB": { ...nvidia(16), maxMpsClients: 16 },
-  "V100-32GB": { ...nvidia(32), maxMpsClients: 16 },
-  A10: nvidia(24),
-  L4: nvidia(24),
-  L40S: nvidia(48),
+  "V100-16GB": { ...nvidia(16), maxMpsClients: 16, maxDriver: "580" },
+  "V100-32GB": { ...nvidia(32), maxMpsClients: 16, maxDriver: "580" },
+  A10: nvidia(24, "460"),
+  L4: nvidia(24, "525"),
+  L40S: nvidia(48, "535"),
   MI210: amd(64),
   MI250X: amd(128),
   MI300X: amd(192),

@@ -14,6 +14,8 @@ import type { PoolFacts, TaintSpec } from "../spec";
 import { findGpuModel } from "./catalog";
 import { devicePluginConfig, migConfig } from "./node-config";
 import { planSharing, type NodeGpus } from "./sharing";
+import { checkRename, firstName } from "../renaming";
+import { planDriver, type PinnedDriver } from "./driver";
 
 export interface Taint extends TaintSpec {
   readonly effect: NonNullable<TaintSpec["effect"]>;
@@ -22,6 +24,10 @@ export interface Taint extends TaintSpec {
 /** A pool, with all that its nodes must carry. Nothing in it depends on another pool. */
 export interface Pool {
   readonly name: string;
+  readonly renamedFrom?: PoolFacts["renamedFrom"];
+  /** The value of its nodes' pool label, which a rename keeps. */
+  readonly label: string;
+  readonly driver?: PinnedDriver;
   readonly size: { readonly min: number; readonly max: number };
   readonly nodes: readonly string[];
   readonly gpus?: NodeGpus;
@@ -41,22 +47,28 @@ const WRITTEN_BY_OPERATOR =
 
 /** `catalogReport` stands at the user's own GPU models. */
 export function planPool(facts: PoolFacts, report: Report, catalogReport = report.at("gpuModels")): Pool | undefined {
-  const { name, exclusiveTo, rdma = false } = facts;
+  const { name, renamedFrom, exclusiveTo, rdma = false } = facts;
+  checkRename(name, renamedFrom, report);
+  const label = safeName(firstName(name, renamedFrom));
   const size = typeof facts.size === "number" ? { min: facts.size, max: facts.size } : facts.size;
   if (size.min > size.max) report.at("size", "min").error(`${size.min} is above size.max (${size.max}).`, "Lower it.");
 
   const gpus = planGpus(facts, report, catalogReport);
   const derived = {
-    [POOL_LABEL]: safeName(name),
+    [POOL_LABEL]: label,
     ...(gpus && gpuLabels(gpus)),
     ...(rdma && { [RDMA_LABEL]: "true" }),
   };
   checkLabels(facts.labels, derived, report.at("labels"));
   const taints = planTaints(facts, gpus, report.at("taints"));
+  const driver = planDriver(facts, gpus?.model, report);
   if (facts.gpu && !gpus) return report.unusable();
   const nodes = asSet(facts.nodes ?? []);
   return {
     name,
+    renamedFrom,
+    label,
+    driver,
     size,
     nodes,
     gpus,

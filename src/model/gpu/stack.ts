@@ -4,6 +4,7 @@ import { offersOf, type Naming, type Offer } from "./offers";
 import type { Pool } from "./pool";
 import { isUniformMig } from "./sharing";
 import { VENDOR_RESOURCES, type Vendor } from "./vendors";
+import { checkFormerNamesAreFree } from "../renaming";
 
 /** All pools of one cluster, and what follows from having them side by side. */
 export interface GpuStack extends Naming {
@@ -18,6 +19,7 @@ const HAMI_RESOURCE_BESIDE_PLUGIN = "nvidia.com/gpualloc";
 export function planGpuStack(unordered: readonly Pool[], report: Report): GpuStack {
   const pools = unordered.toSorted((a, b) => compareText(a.name, b.name));
   checkNodesAreInOnePool(pools, report);
+  checkFormerNamesAreFree(pools, report);
   const naming = { migStrategy: chooseMigStrategy(pools, report), hamiResource: chooseHamiResource(pools, report) };
   return { ...naming, pools, offers: pools.flatMap((pool) => offersOf(pool, naming)) };
 }

@@ -3,7 +3,6 @@ import { queueName } from "../bundle/scheduling";
 import type { Toleration } from "../bundle/tolerations";
 import { asSet, own } from "../data";
 import { POOL_LABEL, WORKLOAD_LABEL } from "../labels";
-import { safeName } from "../names";
 import { count, list, quote, suggest, type Report } from "../problems";
 import type { Quantity, SchedulingSpec } from "../spec";
 import { mebibytes } from "../units";
@@ -40,6 +39,7 @@ export interface Workload {
     schedulerName?: string;
     runtimeClassName?: string;
     priorityClassName?: string;
+    imagePullSecrets?: { name: string }[];
   };
   /** For the container that uses the GPUs. */
   readonly resources: { limits: Record<string, string> };
@@ -49,6 +49,9 @@ export interface WorkloadSite {
   readonly stack: GpuStack;
   readonly scheduling?: SchedulingSpec;
   readonly project?: string;
+  /** The name that the project had first, if it was renamed. */
+  readonly firstName?: string;
+  readonly pullSecret?: string;
   /** The project's ResourceQuota. */
   readonly granted?: Readonly<Record<string, string>>;
 }
@@ -136,7 +139,7 @@ function placementAffinity(placement: SchedulingSpec["placement"]) {
 
 function nodeAffinity(pools: readonly Pool[]) {
   const term = {
-    matchExpressions: [{ key: POOL_LABEL, operator: "In", values: asSet(pools.map(({ name }) => safeName(name))) }],
+    matchExpressions: [{ key: POOL_LABEL, operator: "In", values: asSet(pools.map(({ label }) => label)) }],
   };
   return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [term] } } };
 }
@@ -177,7 +180,9 @@ export function planWorkload(request: WorkloadRequest, site: WorkloadSite, repor
         ...(!isHami && hasPool(site.stack, "hami") && { "hami.io/webhook": "ignore" }),
       },
       annotations:
-        isVolcano && site.project !== undefined ? { "scheduling.volcano.sh/queue-name": queueName(site.project) } : {},
+        isVolcano && site.project !== undefined
+          ? { "scheduling.volcano.sh/queue-name": queueName(site.firstName ?? site.project) }
+          : {},
     },
     spec: {
       tolerations: asSet(tolerations),
@@ -185,6 +190,7 @@ export function planWorkload(request: WorkloadRequest, site: WorkloadSite, repor
       ...(schedulerName && { schedulerName }),
       ...(isHami && { runtimeClassName: "nvidia" }),
       ...(priorityClass && { priorityClassName: priorityClass }),
+      ...(site.pullSecret && { imagePullSecrets: [{ name: site.pullSecret }] }),
     },
     resources: { limits },
   };

@@ -1,4 +1,5 @@
 /** kubeadm's configuration. */
+import lt from "semver/functions/lt";
 import { entries } from "../data";
 import type { Taint } from "../gpu/pool";
 import { caHash, joinToken, type ClusterKeys } from "./keys";
@@ -7,7 +8,6 @@ import { API_PORT, type KubeadmPlan } from "./plan";
 export const NODE_FOLDER = "/etc/gpu-platform";
 /** The boot script puts the server's ID in its place. No label or taint can hold an `@`. */
 export const INSTANCE_ID = "@instance-id@";
-export const CONTROL_PLANE_LABEL = "node-role.kubernetes.io/control-plane";
 export const providerIdOf = (serverId: string): string => `openstack:///${serverId}`;
 
 const apiVersion = "kubeadm.k8s.io/v1beta4";
@@ -51,6 +51,7 @@ export function clusterConfiguration(plan: KubeadmPlan, host: string) {
       extraArgs: asArgs({
         "enable-admission-plugins": "NodeRestriction,ExtendedResourceToleration",
         "encryption-provider-config": `${NODE_FOLDER}/api-server/encryption.yaml`,
+        "authentication-config": plan.oidc && `${NODE_FOLDER}/api-server/authentication.yaml`,
         ...(plan.auditLog && audit),
       }),
       extraVolumes: [
@@ -112,6 +113,27 @@ export function encryptionConfiguration({ encryptionKey }: ClusterKeys) {
     kind: "EncryptionConfiguration",
     resources: [{ resources: ["secrets"], providers }],
   };
+}
+
+/** Names go without a prefix, as `members` has them. So the issuer must not be able to hand out Kubernetes' own. */
+export function authenticationConfiguration({ oidc, version }: KubeadmPlan) {
+  if (!oidc) return undefined;
+  const isOrdinary = (name: string) => `!${name}.startsWith("system:") && !${name}.startsWith("kubeadm:")`;
+  const jwt = {
+    issuer: { url: oidc.issuer, audiences: [oidc.clientId], certificateAuthority: oidc.ca },
+    claimMappings: {
+      username: { claim: oidc.usernameClaim, prefix: "" },
+      groups: { claim: oidc.groupsClaim, prefix: "" },
+    },
+    userValidationRules: [
+      {
+        expression: `${isOrdinary("user.username")} && user.groups.all(group, ${isOrdinary("group")})`,
+        message: "Names that start with system: or kubeadm: are reserved.",
+      },
+    ],
+  };
+  const level = lt(version, "1.34.0") ? "v1beta1" : "v1";
+  return { apiVersion: `apiserver.config.k8s.io/${level}`, kind: "AuthenticationConfiguration", jwt: [jwt] };
 }
 
 /** Who did what, and never a body, which could hold a secret. */

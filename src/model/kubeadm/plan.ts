@@ -6,7 +6,14 @@ import { findFlavor, type Flavor } from "../cloud/region";
 import { planServerSet, type ServerSetPlan, type ServerSettings } from "../cloud/servers";
 import { asSet, merge } from "../data";
 import { quote, type Report } from "../problems";
-import type { ClusterCredentialsSpec, ClusterSpec, ControlPlaneSpec, GpuPoolSpec, NodeSettings } from "../spec";
+import type {
+  ClusterCredentialsSpec,
+  ClusterSpec,
+  ControlPlaneSpec,
+  GpuPoolSpec,
+  NodeSettings,
+  OidcSpec,
+} from "../spec";
 import { amountOf, secondsOf } from "../units";
 import { checkPoolVersion, exactKubernetes } from "./versions";
 
@@ -40,6 +47,8 @@ export interface KubeadmPlan extends Basis, CloudIdentity {
   readonly serviceCidr: string;
   readonly bringsOwnCni: boolean;
   readonly auditLog: boolean;
+  /** What the API server knows of `oidc`. */
+  readonly oidc?: Omit<OidcSpec, "scopes">;
   readonly joinSeconds: number;
   readonly credentials: ClusterCredentialsSpec;
   readonly isProtected: boolean;
@@ -84,6 +93,8 @@ function planControlPlane(
   const { size = 3, antiAffinity = "soft" } = spec;
   if (size % 2 === 0)
     report.at("size").error(`etcd on ${size} nodes survives no more failures than on ${size - 1}.`, "Use 1, 3 or 5.");
+  if (size === 1 && spec.replace?.length)
+    report.at("replace").error("Rebuilding the only control-plane node would lose etcd.", "Grow to size: 3 first.");
   const flavor = findFlavor(cluster.network.region, spec.flavor, report.at("flavor"));
   if (!flavor) return undefined;
   if ((flavor.cpus ?? 2) < 2 || amountOf(flavor.memory ?? "2Gi") < amountOf("1700Mi")) {
@@ -95,6 +106,14 @@ function planControlPlane(
     report.at("flavor").warn("No pod can use the GPUs of a control-plane node.", "Use a flavor without any.");
   return planNodeSet(cluster, "control", size, flavor, { ...spec, antiAffinity, tags }, cluster.version, report);
 }
+
+const trustIn = ({ issuer, clientId, ca, usernameClaim = "email", groupsClaim = "groups" }: OidcSpec) => ({
+  issuer,
+  clientId,
+  ca,
+  usernameClaim,
+  groupsClaim,
+});
 
 export function planKubeadm(
   name: string,
@@ -133,6 +152,7 @@ export function planKubeadm(
       apiNames: asSet(names),
       bringsOwnCni: cni === "none",
       auditLog,
+      oidc: spec.oidc && trustIn(spec.oidc),
       joinSeconds: secondsOf(joinTimeout),
       credentials,
       isProtected: spec.deletionProtection ?? false,

@@ -4,6 +4,7 @@ import { entries } from "../data";
 import type { NodeSettings } from "../spec";
 import {
   AUDIT_POLICY,
+  authenticationConfiguration,
   clusterConfiguration,
   encryptionConfiguration,
   initConfiguration,
@@ -130,6 +131,7 @@ function settingsParts({ registryMirrors, dns = [], sysctls, maxPods = 110 }: No
 function controlPlaneParts(cluster: KubeadmPlan, node: NodeBoot): Part[] {
   const { ca, etcdCa, frontProxyCa, serviceAccount } = node.keys;
   const authorities = entries({ ca, "etcd/ca": etcdCa, "front-proxy-ca": frontProxyCa });
+  const authentication = authenticationConfiguration(cluster);
   const files = [
     ...authorities.flatMap(([name, { certificate, key }]) => [
       ownFile(`pki/${name}.crt`, certificate, "0644"),
@@ -139,6 +141,7 @@ function controlPlaneParts(cluster: KubeadmPlan, node: NodeBoot): Part[] {
     ownFile("pki/sa.key", serviceAccount.key),
     ownFile("api-server/encryption.yaml", asYaml(encryptionConfiguration(node.keys))),
     ownFile("api-server/audit.yaml", asYaml(AUDIT_POLICY)),
+    ...(authentication ? [ownFile("api-server/authentication.yaml", asYaml(authentication))] : []),
     ownFile("init.yaml", asYaml(initConfiguration(node), clusterConfiguration(cluster, node.host))),
   ];
   return [

@@ -1,7 +1,7 @@
 /** Groups a preview's steps by the component that they belong to. */
 import { compareText } from "../data";
 import { componentOf, idOf, kindOf, ownerOf, projectsOf, resourceNameOf } from "../record";
-import type { RecordedComponent, Subject } from "../record";
+import type { RecordedComponent, Subject, Summary } from "../record";
 import type { Preview, Step } from "./preview";
 
 /** A component before and after, or a resource that is in none. Without `--show-sames`, both sides may be missing. */
@@ -12,6 +12,13 @@ export interface Change extends Subject {
   /** Those that use it now. */
   projects(): string[];
 }
+
+/** The nodes that a list has gained. */
+export const newlyNamed = (
+  key: "maintenance" | "replace",
+  was: Summary | undefined,
+  is: Summary | undefined,
+): string[] => is?.[key]?.filter((node) => !was?.[key]?.includes(node)) ?? [];
 
 export function changesOf({ steps }: Preview): Change[] {
   // A step is found by its old URN too, which the deleted children of a renamed component still name.
@@ -25,9 +32,10 @@ export function changesOf({ steps }: Preview): Change[] {
     groups.set(key, group);
     group.push(step);
   }
-  const existing = steps.flatMap(({ before }) => componentOf(before) ?? []);
+  const earlier = new Map(steps.map(({ urn, before }) => [urn, componentOf(before)]));
+  const existing = [...earlier.values()].filter((it) => it !== undefined);
   const changes = [...groups].map(([urn, steps]): Change => {
-    const [before, after] = [componentOf(byUrn.get(urn)?.before), componentOf(byUrn.get(urn)?.after)];
+    const [before, after] = [earlier.get(urn), componentOf(byUrn.get(urn)?.after)];
     const isOurs = ownerOf(urn, () => undefined) !== undefined;
     const { kind, name } = after ?? before ?? { kind: isOurs ? kindOf(urn) : "resource", name: resourceNameOf(urn) };
     return { kind, name, before, after, steps, projects: () => (before ? projectsOf(before, existing) : []) };

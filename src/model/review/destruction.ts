@@ -1,10 +1,11 @@
 /** Says what a component's deletions and replacements amount to, and why they happen. */
 import { SERVER_MARKS } from "../cloud/servers";
-import { asSet, canonical, entries, isMap, own } from "../data";
+import { asSet, canonical, entries, isMap, own, valueAt } from "../data";
 import { count, list } from "../problems";
 import { idOf, isComponent, resourceNameOf, SERVER_TYPE, shortTypeOf, typeOf } from "../record";
-import type { Change } from "./changes";
+import { newlyNamed, type Change } from "./changes";
 import type { Step } from "./preview";
+import { DATASET_LABEL } from "../labels";
 
 export type Loss = "data" | "clusters" | "pools";
 
@@ -35,6 +36,9 @@ const PROPERTY_WORDS: Record<string, string> = {
 const isDestructive = ({ action }: Step) => action === "delete" || action === "replace";
 const isServer = ({ urn }: Step) => typeOf(urn) === SERVER_TYPE;
 const isAgentPool = ({ urn }: Step) => shortTypeOf(urn) === "AgentPool";
+/** A dataset's volume and claim only lead to its data. */
+const leadsToDataset = ({ before }: Step) =>
+  valueAt(before?.inputs, ["metadata", "labels", DATASET_LABEL]) !== undefined;
 const isMachine = (step: Step) => isServer(step) || isAgentPool(step);
 
 /** Names only: a value could be a secret. */
@@ -52,6 +56,8 @@ function causeOf({ before, after }: Change, steps: readonly Step[]): string | un
   if (before && !after) return "it is no longer declared";
   const [was, is] = [before?.summary, after?.summary];
   if (was?.flavor !== is?.flavor) return `its flavor changes from ${was?.flavor} to ${is?.flavor}`;
+  const rebuilt = newlyNamed("replace", was, is);
+  if (rebuilt.length > 0) return `replace names ${list(rebuilt, 4)}`;
   const machines = steps.filter((step) => step.action === "replace" && isMachine(step));
   const properties = asSet((machines.length > 0 ? machines : steps).flatMap(changedProperties));
   if (properties.length > 0) return `its ${list(properties, 4)} changed`;
@@ -85,16 +91,19 @@ export function destructionOf(change: Change): Destruction | undefined {
   const { kind, name, before, after } = change;
   const steps = change.steps.filter(isDestructive);
   if (steps.length === 0) return undefined;
-  const gone = steps.filter((step) => !isComponent(step.urn) && !step.before?.retainOnDelete);
+  const gone = steps.filter((step) => !isComponent(step.urn) && !step.before?.retainOnDelete && !leadsToDataset(step));
   const losses = lossesOf(change, gone);
   const isRemoved = kind === "resource" ? steps[0]?.action === "delete" : before !== undefined && !after;
   const isReplaced = kind === "resource" || losses.includes("pools") || losses.includes("clusters");
   const verb = isRemoved ? "Removes" : isReplaced ? "Replaces" : "Destroys part of";
   const [nodes, gpu] = [nodesLost(change, gone), before?.summary.gpu];
   const size = [count(nodes, "node"), ...(gpu ? [count(nodes * gpu.perNode, `${gpu.model} GPU`)] : [])].join(", ");
+  const adopted = before?.summary.clusters?.flatMap(({ cluster, adopted }) => (adopted ? cluster : [])) ?? [];
+  const staying = kind === "dataset" ? "its data" : adopted.length > 0 && `its namespace on ${list(adopted)}`;
+  const extent = nodes > 0 ? `: ${size}` : isRemoved && staying ? `, but not ${staying}` : "";
   return {
     id: idOf(change),
-    headline: `${verb} ${kind.replaceAll("-", " ")} ${name}${nodes > 0 ? `: ${size}` : ""}`,
+    headline: `${verb} ${kind.replaceAll("-", " ")} ${name}${extent}`,
     cause: kind === "resource" && isRemoved ? "it is no longer declared" : causeOf(change, steps),
     projects: kind === "project" ? [] : change.projects(),
     losses,

@@ -1,8 +1,9 @@
 /** Updates that Pulumi shows as harmless, but that running work feels. */
-import { canonical, entries, own } from "../data";
+import { canonical, own } from "../data";
 import { idOf, type Summary } from "../record";
-import { amountOf } from "../units";
-import type { Change } from "./changes";
+import { list } from "../problems";
+import { newlyNamed, type Change } from "./changes";
+import { tenantEffects } from "./tenant-effects";
 
 export interface Disruption {
   readonly id: string;
@@ -17,11 +18,12 @@ export interface Move {
   readonly to: string;
 }
 
+const BUNDLES = "the bundle's";
 const OPERATOR = "Its pods restart on every GPU node, and new GPU pods wait for them.";
 const APP_EFFECTS: Record<string, string> = {
   "gpu-operator": OPERATOR,
   "amd-gpu-operator": OPERATOR,
-  driver: "GPU pods are evicted node by node.",
+  driver: "GPU pods are evicted node by node, in the pools that pin no driver.",
   cilium: "The CNI restarts on every node, and new pods wait for it.",
   Kubernetes: "Nodes are drained and replaced, one after another.",
 };
@@ -29,12 +31,13 @@ const APP_EFFECTS: Record<string, string> = {
 export function movesOf(change: Change): Move[] {
   const [was, is] = [change.before?.summary, change.after?.summary];
   if (!was || !is) return [];
-  const versions = ({ bundle, kubernetes, apps = [] }: Summary) =>
+  const versions = ({ bundle, kubernetes, apps = [], driver: pinned }: Summary) =>
     new Map([
       ["bundle", bundle],
       ["Kubernetes", kubernetes],
       ...apps.map(({ name, version }) => [name, version] as const),
       ["driver", apps.find(({ driver }) => driver)?.driver],
+      ["pinned driver", pinned?.version],
     ]);
   const [old, next] = [versions(was), versions(is)];
   return [...new Set([...old.keys(), ...next.keys()])]
@@ -45,20 +48,6 @@ export function movesOf(change: Change): Move[] {
     });
 }
 
-function loweredQuotas(was: Summary, is: Summary): string[] {
-  const placesOf = (it: Summary) => it.clusters ?? (it.cluster ? [it] : []);
-  return placesOf(is).flatMap(({ cluster, quota }) => {
-    const old = placesOf(was).find((it) => it.cluster === cluster)?.quota;
-    return entries(old && quota).flatMap(([key, amount]) => {
-      // A resource that a new pool brings starts closed, which takes nothing away.
-      const before = own(old, key) ?? (amountOf(amount) === 0 ? 0 : undefined);
-      if (before !== undefined && amountOf(before) <= amountOf(amount)) return [];
-      const fall = `from ${before ?? "unlimited"} to ${amount}`;
-      return `The quota of ${key} on ${cluster} falls ${fall}. Running pods stay, but may not start again.`;
-    });
-  });
-}
-
 function sharingEffects(was: Summary, is: Summary): string[] {
   if (!was.sharing || !is.sharing || canonical(was.sharing) === canonical(is.sharing)) return [];
   return canonical(was.sharing.mig) === canonical(is.sharing.mig)
@@ -66,7 +55,32 @@ function sharingEffects(was: Summary, is: Summary): string[] {
     : ["Its MIG layout changes, which evicts every GPU pod on its nodes."];
 }
 
-export function disruptionsOf(change: Change): Disruption[] {
+function driverEffects({ driver: old }: Summary, { driver }: Summary): string[] {
+  const move = `Its driver goes from ${old?.version ?? BUNDLES} to ${driver?.version ?? BUNDLES}.`;
+  // The nodes pass to another DaemonSet, which no roll-out paces.
+  if (!old !== !driver) return [`${move} That restarts it on all its nodes at once, and evicts their GPU pods.`];
+  if (!old || !driver) return [];
+  const eviction = `GPU pods are evicted node by node${driver.waitsForJobs ? ", after waiting for jobs" : ""}.`;
+  if (old.version !== driver.version) return [`${move} ${driver.paused ? "The roll-out is paused." : eviction}`];
+  return old.paused && !driver.paused ? [`The roll-out of driver ${driver.version} goes on. ${eviction}`] : [];
+}
+
+function nodeEffects(was: Summary, is: Summary): string[] {
+  const [drained, rebuilt] = [newlyNamed("maintenance", was, is), newlyNamed("replace", was, is)];
+  return [
+    ...(Number(is.stopped ?? 0) > Number(was.stopped ?? 0) ? ["Running machines are switched off."] : []),
+    ...(drained.length > 0 ? [`Maintenance cordons and drains ${list(drained)}.`] : []),
+    ...(rebuilt.length > 0 ? [`All that runs on ${list(rebuilt)} ends, for a rebuild.`] : []),
+  ];
+}
+
+function loginEffects({ oidc: old }: Summary, { oidc }: Summary): string[] {
+  return old && canonical(old) !== canonical(oidc)
+    ? [`Kubeconfigs that log in at ${old.issuer} must be written anew.`]
+    : [];
+}
+
+function effectsOf(change: Change): string[] {
   const [was, is] = [change.before?.summary, change.after?.summary];
   if (!was || !is) return [];
   const isBuilt = change.kind === "cluster" && is.cloud !== "existing";
@@ -74,8 +88,14 @@ export function disruptionsOf(change: Change): Disruption[] {
     const effect = from !== "none" && to !== "none" && (what !== "Kubernetes" || isBuilt) && own(APP_EFFECTS, what);
     return effect ? `${what} goes from ${from} to ${to}. ${effect}` : [];
   });
-  const stops = Number(is.stopped ?? 0) > Number(was.stopped ?? 0) ? ["Running machines are switched off."] : [];
-  return [...sharingEffects(was, is), ...upgrades, ...loweredQuotas(was, is), ...stops].map((effect) => ({
+  const moved =
+    was.export === is.export ? [] : [`It moves to ${is.export}, so its claims are made anew. No data is copied.`];
+  const parts = [sharingEffects, driverEffects, tenantEffects, nodeEffects, loginEffects];
+  return [...upgrades, ...moved, ...parts.flatMap((part) => part(was, is))];
+}
+
+export function disruptionsOf(change: Change): Disruption[] {
+  return [...effectsOf(change), ...change.steps.flatMap(({ impacts = [] }) => impacts)].map((effect) => ({
     id: idOf(change),
     effect,
     projects: change.kind === "project" ? [] : change.projects(),

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { entries } from "../data";
 import { Failure } from "../failure";
 import { storedResource, type StoredResource } from "../record";
+import { IMPACT } from "../impact";
 
 const rawStep = z.object({
   op: z.string(),
@@ -16,7 +17,9 @@ type RawStep = z.infer<typeof rawStep>;
 
 const document = z.object({
   steps: z.array(rawStep).default([]),
-  diagnostics: z.array(z.object({ severity: z.string().optional(), message: z.string().default("") })).default([]),
+  diagnostics: z
+    .array(z.object({ urn: z.string().optional(), severity: z.string().optional(), message: z.string().default("") }))
+    .default([]),
   changeSummary: z.record(z.string(), z.number()).optional(),
   maybeCorrupt: z.boolean().optional(),
 });
@@ -30,6 +33,8 @@ export interface Step {
   readonly after?: StoredResource;
   /** The properties that force a replacement. */
   readonly reasons: readonly string[];
+  /** What the preview said of running pods, as it warned about this resource. */
+  readonly impacts?: readonly string[];
 }
 
 export interface Preview {
@@ -89,7 +94,14 @@ export function readPreview(text: string): Preview {
 
   const byUrn = new Map<string, RawStep[]>();
   for (const step of raw) byUrn.set(step.urn, [...(byUrn.get(step.urn) ?? []), step]);
-  const steps = [...byUrn].flatMap(([urn, parts]) => joined(urn, parts));
+  const impacts = new Map<string | undefined, string[]>();
+  for (const { urn, message } of diagnostics.filter((it) => it.message.includes(IMPACT)))
+    impacts.set(urn, [...(impacts.get(urn) ?? []), message.slice(message.indexOf(IMPACT)).trim()]);
+  // A component that stays the same may be left out of the steps, and still have something to say.
+  for (const urn of impacts.keys()) if (urn !== undefined && !byUrn.has(urn)) byUrn.set(urn, [{ op: "same", urn }]);
+  const steps = [...byUrn].flatMap(([urn, parts]) =>
+    joined(urn, parts).map((step) => ({ ...step, impacts: impacts.get(urn) })),
+  );
   const lacks = (action: Action) => raw.filter(({ op }) => op === action).length < (changeSummary[action] ?? 0);
   if (lacks("delete") || steps.filter(({ action }) => action === "replace").length < (changeSummary.replace ?? 0)) {
     throw new Failure(`The preview counts destructive steps that it does not list. ${AGAIN}`);

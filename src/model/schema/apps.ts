@@ -58,6 +58,9 @@ const app = section({
   images: named(image, anyKey)
     .optional()
     .describe("Images by the dotted path of their value, so that a mirror moves them."),
+  pullSecrets: listOf(matching(/^\S+$/, "a dotted path such as image.pullSecrets"))
+    .optional()
+    .describe("Paths of the values that take `[{ name: SECRET }]`, for `registries`. Default: `imagePullSecrets`."),
   mirror: flag.optional().describe("False keeps the app off the mirror. Default: true."),
   after: listOf(text).optional().describe("Apps that are installed and upgraded first, where the cluster has them."),
   when: oneOf(...VENDOR_NAMES, "mig", "hami", "rdma")

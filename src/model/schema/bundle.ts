@@ -123,6 +123,9 @@ export const bundleKeys = {
   apps: apps.optional().describe("Turns apps on or off, changes them, or adds your own."),
   gpuHosts: gpuHosts.optional().describe("How the NVIDIA hosts differ from stock Ubuntu with containerd."),
   scheduling: scheduling.optional().describe("How GPU pods are placed."),
+  queueing: oneOf("none", "kueue")
+    .optional()
+    .describe("With `kueue`, projects get queues, and borrow idle GPUs within their organization. Default: `none`."),
   gpuMetrics: gpuMetrics
     .optional()
     .describe("Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator."),

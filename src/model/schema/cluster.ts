@@ -15,6 +15,7 @@ import {
   SECRET_RULE,
   section,
   text,
+  url,
   version,
 } from "./values";
 import { builtPoolKeys, kubeadmKeys } from "./kubeadm";
@@ -29,6 +30,22 @@ export const clusterAccess = section({
   context: text.optional().describe("The context to use. Required with the default kubeconfig."),
 }).meta({ id: "ClusterAccess" });
 
+const oidc = section({
+  issuer: url("https").describe("The issuer's URL, exactly as its tokens give it."),
+  clientId: text.describe("A public client, whose ID is the tokens' audience."),
+  usernameClaim: text.optional().describe("The claim that `user:` members name. Default: `email`."),
+  groupsClaim: text.optional().describe("The claim that `group:` members name. Default: `groups`."),
+  scopes: listOf(matching(/^[^\s,"]+$/, "a scope such as groups"))
+    .optional()
+    .describe("What a login asks for, besides `openid`. Default: `email`."),
+  ca: matching(
+    /^\s*(-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----\s*)+$/,
+    "a certificate in PEM form",
+  )
+    .optional()
+    .describe("The certificate of the issuer's private CA."),
+}).meta({ id: "OidcSpec" });
+
 export const poolKeys = {
   nodes: nodeNames.optional().describe("On an existing cluster: the nodes that make up the pool."),
   flavor: text
@@ -42,6 +59,7 @@ export const poolKeys = {
   ...poolSettings,
   ...builtPoolKeys,
   ...azurePoolKeys,
+  maintenance: nodeNames.optional().describe("Cordons and drains these nodes, until their names are taken out."),
   hourlyPrice: number(0).optional().describe("What one node costs per hour."),
   tags: tags.optional(),
 };
@@ -54,6 +72,11 @@ export const clusterKeys = {
       "The Kubernetes version; on OpenStack in full, as in `1.34.3`. An existing cluster's is read at preview.",
     ),
   ...kubeadmKeys,
+  oidc: oidc
+    .optional()
+    .describe(
+      "Where people log in. On OpenStack a change replaces the control plane; an existing cluster must trust it.",
+    ),
   aks: aks.optional().describe("Settings of a cluster on Azure."),
   project: name
     .optional()

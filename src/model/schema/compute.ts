@@ -47,6 +47,9 @@ export const serverKeys = {
       "Keeps servers on different hosts. Changing it replaces them. Default: `none`; `soft` for a control plane.",
     ),
   zone: text.optional().describe("The availability zone. Changing it replaces every server."),
+  replace: listOf(text)
+    .optional()
+    .describe("Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`."),
 };
 
 export const evict = listOf(text).describe("Servers to remove, by name. The pool is that much smaller than its size.");

@@ -13,10 +13,12 @@ import {
   number,
   oneOf,
   quantity,
+  renamedFrom,
   section,
   text,
   wholeNumber,
 } from "./values";
+import { driverRollout, driverVersion } from "./driver";
 
 const migProfile = section({
   computeSlices: wholeNumber(1).describe("Compute slices that one instance takes."),
@@ -29,6 +31,8 @@ const gpuModel = section({
   vendor: oneOf(...VENDOR_NAMES).describe("Decides the resource name, the taint and the operator."),
   memory: quantity.optional().describe("Memory of one card. HAMi needs it."),
   resource: labelKey.optional().describe("The resource that pods ask for. Default: the vendor's."),
+  minDriver: driverVersion.optional().describe("The oldest NVIDIA driver that runs it. Default: any."),
+  maxDriver: driverVersion.optional().describe("The newest driver, or branch, that runs it. Default: any."),
   maxMpsClients: wholeNumber(0, 48).optional().describe("Most MPS shares of a card. Default: 48."),
   mig: section({
     computeSlices: wholeNumber(1).describe("Compute slices of a card."),
@@ -90,6 +94,13 @@ export const poolSettings = {
   taints: listOf(taint).optional().describe("Further node taints."),
   gpuTaint: flag.optional().describe("Keeps other pods off with a taint such as `nvidia.com/gpu`. Default: true."),
   exclusiveTo: name.optional().describe("The only project whose pods may run here. Default: shared."),
+  driver: driverVersion
+    .optional()
+    .describe("Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's."),
+  driverRollout: driverRollout.optional().describe("How a change of `driver` reaches the nodes."),
+  renamedFrom: renamedFrom
+    .optional()
+    .describe("Its former name. Its nodes, their names and their label stay as they are, for as long as this does."),
 };
 
 /** What tenancy and bundles need to know about a pool, as plain data. */

@@ -8,18 +8,22 @@ import { network, region } from "./region";
 import { target } from "./target";
 import { virtualCluster } from "./virtual-cluster";
 import { autoscalingVm } from "./vm";
+import { dataset } from "./dataset";
+import { registries } from "./registries";
 
 const platformKeys = {
   name: name.describe("The platform's name. Cloud objects are named after it, so give each environment its own."),
   gpuModels: gpuModels.optional(),
   bundles: bundles.optional(),
   mirror: mirror.optional(),
+  registries: registries.optional(),
   regions: named(region).optional().describe("Places in a cloud, each with its login and machine types."),
   networks: named(network).optional().describe("Networks in those regions."),
   computePools: named(computePool).optional().describe("Plain servers, with no Kubernetes."),
   clusters: named(cluster).optional().describe("Kubernetes clusters."),
   organizations: named(organization).optional().describe("Owners of projects, each with one quota."),
   projects: named(project).optional().describe("Tenants."),
+  datasets: named(dataset).optional().describe("Shared data on NFS exports, which projects mount."),
   virtualClusters: named(virtualCluster).optional().describe("Kubernetes clusters inside a cluster, by vcluster."),
   targets: named(target).optional().describe("Ways for a project's work to move between clusters."),
   autoscalingVms: named(autoscalingVm)

@@ -15,6 +15,7 @@ import {
   quantity,
   satisfying,
   secret,
+  renamedFrom,
   section,
   tags,
   text,
@@ -51,6 +52,7 @@ const tenant = section({
   quota: amounts
     .optional()
     .describe("Its `servers`, `networks` and `publicIps` become OpenStack quotas. Default: the organization's."),
+  renamedFrom: renamedFrom.optional().describe("Keeps the tenant of a renamed project. Default: the project's."),
 }).meta({ id: "TenantSpec" });
 
 const openstack = section({

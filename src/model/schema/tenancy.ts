@@ -13,12 +13,14 @@ import {
   number,
   oneOf,
   quantity,
+  renamedFrom,
   satisfying,
   section,
   tags,
   text,
   wholeNumber,
 } from "./values";
+import { datasetAccess } from "./dataset";
 
 export const amounts = section({
   gpus: number(0).optional().describe("Physical GPUs. A slice or share counts as its fraction of a card."),
@@ -76,7 +78,16 @@ const serviceAccount = section({
 export const quota = named(quantity, anyKey).meta({ id: "Quota" });
 
 export const projectKeys = {
-  namespace: dnsLabel.optional().describe("Changing it replaces the namespace. Default: the project's name."),
+  namespace: dnsLabel.optional().describe("Changing it replaces the namespace. Default: the project's first name."),
+  renamedFrom: renamedFrom
+    .optional()
+    .describe("Its former name. Its namespace and all in it stay as they are, for as long as this does."),
+  adopt: listOf(name)
+    .optional()
+    .describe("The clusters where its namespace exists already. There it outlives the project, with all that it held."),
+  borrowing: named(quota)
+    .optional()
+    .describe("By cluster with `queueing`: how much it may borrow beyond its quota. Default: as much again."),
   members: byRole(listOf(member))
     .optional()
     .describe("Who has each role: `user:`, `group:` or `serviceAccount:` names."),
@@ -106,5 +117,6 @@ export const projectKeys = {
 export const project = section({
   organization: name.optional().describe("The organization whose quota the project counts against."),
   clusters: named(quota).optional().describe("A namespace in each, with these quotas. A GPU resource left out is 0."),
+  datasets: named(datasetAccess).optional().describe("A claim of each name, in the clusters that have the dataset."),
   ...projectKeys,
 }).meta({ id: "ProjectSpec" });

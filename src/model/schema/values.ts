@@ -162,3 +162,7 @@ export const uuid = z.preprocess(
   (it) => (typeof it === "string" ? it.toLowerCase() : it),
   matching(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "a UUID"),
 );
+
+export const renamedFrom = either("a name, or a list of names with the oldest first", name, listOf(name)).meta({
+  id: "RenamedFrom",
+});

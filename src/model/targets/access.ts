@@ -4,7 +4,7 @@ import { joinedName } from "../names";
 import { RBAC_GROUP } from "../tenancy/access";
 import { ADMIRALTY_GROUP } from "./admiralty";
 import type { Edge, TargetPlan } from "./edges";
-import { KUEUE_GROUP } from "./kueue";
+import { KUEUE_GROUP } from "../kueue";
 
 const READ = ["get", "list", "watch"];
 const WRITE = [...READ, "create", "update", "delete"];

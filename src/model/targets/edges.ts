@@ -5,6 +5,7 @@ import { joinedName, safeName } from "../names";
 import { quote, suggest, type Report } from "../problems";
 import type { TargetSpec } from "../spec";
 import { planServiceAccount, type TokenPolicy } from "../tenancy/access";
+import { DEFAULT_QUEUE } from "../tenancy/queueing";
 
 export type TargetSettings = Omit<TargetSpec, "project">;
 
@@ -131,4 +132,21 @@ export function warnIfUnreachable(
   }
   if (target?.kubeadm?.apiAddress)
     report.warn(`${cause} at ${target.kubeadm.apiAddress}, where Pulumi does.`, "Give its address under addresses.");
+}
+
+/** `isQueued` says whether the project has a Kueue queue in a cluster. */
+export function checkBesideQueues(plan: TargetPlan, isQueued: (cluster: string) => boolean, report: Report): void {
+  for (const cluster of asSet(plan.edges.map(({ from }) => from)).filter(isQueued)) {
+    if (plan.scheduler === "admiralty")
+      report.error(
+        `Cluster ${quote(cluster)} has queueing, which would count Admiralty's proxy pods against its own GPUs.`,
+        "Use scheduler: kueue.",
+      );
+  }
+  if (
+    plan.scheduler === "kueue" &&
+    plan.name === DEFAULT_QUEUE &&
+    plan.edges.some(({ from, to }) => isQueued(from) || isQueued(to))
+  )
+    report.error("The project's own queue goes by this name.", "Give the target another.");
 }

@@ -12,6 +12,14 @@ function offersFor(project: string, resource: string, stack: GpuStack): Offer[] 
   return stack.offers.filter((it) => it.resource === resource && (it.pool.exclusiveTo ?? project) === project);
 }
 
+/** How much of a resource a project finds on pools that are its alone. */
+export function exclusiveAmount(project: string, resource: string, stack: GpuStack): number {
+  return totalOf(
+    offersFor(project, resource, stack).filter(({ pool }) => pool.exclusiveTo),
+    "max",
+  );
+}
+
 /** Keeps the quotas on one cluster within what its pools can offer at their largest. */
 export class ClusterCapacity {
   /** Per resource, what each project needs from the pools that are nobody's own. */
@@ -32,10 +40,7 @@ export class ClusterCapacity {
         "Lower it, or add nodes.",
       );
     }
-    const shared = totalOf(
-      usable.filter(({ pool }) => !pool.exclusiveTo),
-      "max",
-    );
+    const shared = reachable - exclusiveAmount(project, resource, stack);
     const needed = amount - (reachable - shared);
     if (needed <= 0) return;
     const drawn = this.drawn.get(resource) ?? { total: 0, by: [] };

@@ -6,7 +6,8 @@ import { joinedName, safeName } from "../names";
 export interface Exclusion {
   /** Of the admission policy and its binding. */
   readonly name: string;
-  readonly project: string;
+  /** The one that it does not bind. */
+  readonly project?: string;
   readonly resource: "pods" | "persistentvolumeclaims";
   /** CEL that is true for an object that stays out. */
   readonly allowedIf: string;
@@ -24,7 +25,7 @@ export function poolExclusion(pool: Pool, project: string): Exclusion {
   const isTolerant = (pod: string) => `${pod}.spec.?tolerations.orValue([]).exists(t, ${tolerates})`;
   const namesNode = `object.spec.?nodeName.orValue("") in ${JSON.stringify(pool.nodes)}`;
   return {
-    name: `gpu-platform-pool-${safeName(pool.name)}`,
+    name: `gpu-platform-pool-${pool.label}`,
     project: value,
     resource: "pods",
     // A pod from before the rule must stay writable, or its finalizers could never be removed.
@@ -44,12 +45,12 @@ export function storageClassExclusion(storageClass: string, project: string): Ex
   };
 }
 
-/** The namespaces of all projects but one. System namespaces stay free, as their DaemonSets must run everywhere. */
-export function otherProjects(project: string) {
+/** The namespaces of all projects, or all but one. System namespaces stay free, as their DaemonSets must run everywhere. */
+export function otherProjects(project: string | undefined) {
   return {
     matchExpressions: [
       { key: PROJECT_LABEL, operator: "Exists" },
-      { key: PROJECT_LABEL, operator: "NotIn", values: [project] },
+      ...(project === undefined ? [] : [{ key: PROJECT_LABEL, operator: "NotIn", values: [project] }]),
     ],
   };
 }

@@ -3,14 +3,18 @@ import type { GpuStack } from "../gpu/stack";
 import { ORGANIZATION_LABEL, PROJECT_LABEL } from "../labels";
 import { safeName } from "../names";
 import { quote, suggest, type Report } from "../problems";
-import type { ClusterSpec, ComputeAmounts, ProjectSpec } from "../spec";
+import type { ClusterSpec, ComputeAmounts, PlatformSpec, ProjectSpec, Quota } from "../spec";
 import { amountOf } from "../units";
 import { planRoles, planServiceAccount, type RolePlan, type ServiceAccountPlan } from "./access";
 import { ClusterCapacity, gpusHeld } from "./capacity";
 import { storageClassExclusion, type Exclusion } from "./exclusion";
 import { trafficPeers, type TrafficPeer } from "./isolation";
 import { addHoldings, type Holding } from "./ledger";
-import { planQuota, type NamespaceQuota } from "./quota";
+import { planQuota, readQuota, widened, type Hard, type NamespaceQuota } from "./quota";
+import { loginsOf, type Login } from "../registries";
+import { checkRename, firstName } from "../renaming";
+import { CLAIM_ROOM, type Mount } from "./datasets";
+import { planQueue, type QueuePlan } from "./queueing";
 
 /** What the projects of one cluster have taken so far. */
 export class ClusterTenancy {
@@ -37,11 +41,19 @@ export interface Site {
   readonly poolsReport: Report;
   /** Stands at the project's quota there. */
   readonly quotaReport: Report;
+  /** Whether projects get a Kueue queue here. */
+  readonly isQueued?: boolean;
 }
 
 export interface NamespacePlan {
   readonly cluster: string;
+  readonly isAdopted: boolean;
+  /** What the project is granted. */
   readonly quota: NamespaceQuota;
+  /** Its ResourceQuota, which has room for what it borrows and for its datasets. */
+  readonly enforced: Hard;
+  readonly mounts: readonly Mount[];
+  readonly queue?: QueuePlan;
   readonly gpus: Holding;
   /** Unset where the project is not isolated. */
   readonly peers?: TrafficPeer[];
@@ -51,6 +63,9 @@ export interface NamespacePlan {
 export interface ProjectPlan {
   readonly namespace: string;
   readonly labels: Readonly<Record<string, string>>;
+  /** The keys among them that nobody asked for. An adopted namespace's own values stay. */
+  readonly defaultLabels: readonly string[];
+  readonly logins: readonly Login[];
   readonly roles: readonly RolePlan[];
   readonly serviceAccounts: readonly ServiceAccountPlan[];
   readonly containerDefaults: Record<"requests" | "limits", Record<string, string>>;
@@ -60,75 +75,125 @@ export interface ProjectPlan {
 
 const DEFAULT_REQUESTS = { cpu: "100m", memory: "128Mi" };
 
+const POD_SECURITY = "pod-security.kubernetes.io";
+export const ENFORCED_LEVEL = `${POD_SECURITY}/enforce`;
+
+export interface ProjectContext {
+  /** Who claims the namespace, in messages. */
+  readonly holder?: string;
+  readonly mounts?: readonly Mount[];
+  readonly registries?: PlatformSpec["registries"];
+}
+
+/** What planning one of a project's namespaces needs to know of the whole. */
+interface Basis extends Required<Pick<ProjectContext, "holder" | "mounts">> {
+  readonly name: string;
+  readonly spec: ProjectSpec;
+  readonly namespace: string;
+  readonly namespaceReport: Report;
+  readonly defaultLimits: Record<string, string>;
+  readonly report: Report;
+}
+
+export const namespaceOf = (name: string, { namespace, renamedFrom }: ProjectSpec): string =>
+  namespace ?? safeName(firstName(name, renamedFrom));
+
+function checkSettings(name: string, spec: ProjectSpec, report: Report): void {
+  checkRename(name, spec.renamedFrom, report);
+  const byCluster = (key: "exclusiveStorageClasses" | "borrowing") =>
+    Object.keys(spec[key] ?? {}).map((cluster) => [cluster, report.at(key, cluster)] as const);
+  const adopted = (spec.adopt ?? []).map((cluster, index) => [cluster, report.at("adopt", index)] as const);
+  for (const [cluster, here] of [...byCluster("exclusiveStorageClasses"), ...byCluster("borrowing"), ...adopted]) {
+    if (own(spec.clusters, cluster)) continue;
+    const remedy = suggest(cluster, Object.keys(spec.clusters ?? {}));
+    here.given(report.at("clusters")).error("The project is not on this cluster.", remedy);
+  }
+  if (spec.networkIsolation === false && spec.allowFrom?.length) {
+    report.at("allowFrom").warn("This has no effect while networkIsolation is false.", "Remove one of the two.");
+  }
+}
+
+function queueIn(cluster: string, site: Site, hard: Hard, { name, spec, namespace, report }: Basis) {
+  const [wanted, here] = [own(spec.borrowing, cluster), report.at("borrowing", cluster)];
+  if (wanted && !site.isQueued) here.error("Nothing is lent on this cluster.", "Give it queueing: kueue.");
+  else if (wanted && spec.organization === undefined)
+    here.given(report.at("organization")).error("Projects borrow within their organization.", "Give this one.");
+  if (!site.isQueued) return undefined;
+  const { stack, poolsReport } = site;
+  const { hard: borrowing } = readQuota(wanted ?? {}, stack, here, poolsReport);
+  return planQueue({ project: name, namespace, organization: spec.organization, hard, borrowing, stack }, here);
+}
+
+function planNamespace(cluster: string, wanted: Quota, site: Site, basis: Basis): NamespacePlan {
+  const { name, spec, namespace, holder, report } = basis;
+  const { stack, tenancy } = site;
+  const thing = `Namespace ${quote(namespace)} of cluster ${quote(cluster)}`;
+  tenancy.claim(thing, holder, basis.namespaceReport, "Give the project another namespace.");
+  const quota = planQuota(wanted, stack, site.quotaReport, site.poolsReport);
+  for (const grant of quota.grants) tenancy.capacity.grant(name, grant, stack);
+  warnOfMissingLimits(quota, basis.defaultLimits, site.quotaReport.given(report.at("containerDefaults")));
+  const exclusions = asSet(own(spec.exclusiveStorageClasses, cluster) ?? []).map((storageClass) => {
+    const here = report.at("exclusiveStorageClasses", cluster);
+    tenancy.claim(`Storage class ${quote(storageClass)}`, holder, here, "Keep it in one project.");
+    return storageClassExclusion(storageClass, name);
+  });
+  const mounts = basis.mounts.filter(({ clusters }) => clusters.includes(cluster));
+  const queue = queueIn(cluster, site, quota.hard, basis);
+  return {
+    cluster,
+    isAdopted: spec.adopt?.includes(cluster) ?? false,
+    quota,
+    enforced: widened(quota.hard, queue?.borrowing ?? {}, ...mounts.map(() => CLAIM_ROOM)),
+    gpus: gpusHeld(name, quota.grants, stack),
+    peers:
+      spec.networkIsolation === false ? undefined : trafficPeers(spec.allowFrom ?? [], tenancy.settings.namespaces),
+    exclusions,
+    mounts,
+    queue,
+  };
+}
+
 /** Plans the project on those of its clusters for which `siteOf` has an answer. */
 export function planProject(
   name: string,
   spec: ProjectSpec,
   siteOf: (cluster: string) => Site | undefined,
   report: Report,
-  holder = `project ${quote(name)}`,
+  { holder = `project ${quote(name)}`, mounts = [], registries }: ProjectContext = {},
 ): ProjectPlan {
-  const namespace = spec.namespace ?? safeName(name);
+  const namespace = namespaceOf(name, spec);
   const namespaceReport = spec.namespace ? report.at("namespace") : report.given(report.at("namespace"));
-  if (namespace === "default" || namespace.startsWith("kube-")) {
+  const isAllAdopted = Object.keys(spec.clusters ?? {}).every((cluster) => spec.adopt?.includes(cluster));
+  if ((namespace === "default" && !(spec.adopt && isAllAdopted)) || namespace.startsWith("kube-")) {
     namespaceReport.error(
       `Namespace ${quote(namespace)} is reserved by Kubernetes.`,
       "Give the project another namespace.",
     );
   }
-  for (const [cluster] of entries(spec.exclusiveStorageClasses)) {
-    if (own(spec.clusters, cluster)) continue;
-    const remedy = suggest(cluster, Object.keys(spec.clusters ?? {}));
-    report
-      .at("exclusiveStorageClasses", cluster)
-      .given(report.at("clusters"))
-      .error("The project is not on this cluster.", remedy);
-  }
-  if (spec.networkIsolation === false && spec.allowFrom?.length) {
-    report.at("allowFrom").warn("This has no effect while networkIsolation is false.", "Remove one of the two.");
-  }
+  checkSettings(name, spec, report);
   const containerDefaults = planContainerDefaults(spec, report.at("containerDefaults"));
-
-  const namespaces = entries(spec.clusters).flatMap(([cluster, wanted]): NamespacePlan[] => {
+  const defaultLimits = containerDefaults.limits;
+  const basis = { name, spec, namespace, namespaceReport, defaultLimits, holder, mounts, report };
+  const namespaces = entries(spec.clusters).flatMap(([cluster, wanted]) => {
     const site = siteOf(cluster);
-    if (!site) return [];
-    const { stack, tenancy } = site;
-    tenancy.claim(
-      `Namespace ${quote(namespace)} of cluster ${quote(cluster)}`,
-      holder,
-      namespaceReport,
-      "Give the project another namespace.",
-    );
-    const quota = planQuota(wanted, stack, site.quotaReport, site.poolsReport);
-    for (const grant of quota.grants) tenancy.capacity.grant(name, grant, stack);
-    warnOfMissingLimits(quota, containerDefaults.limits, site.quotaReport.given(report.at("containerDefaults")));
-    const exclusions = asSet(own(spec.exclusiveStorageClasses, cluster) ?? []).map((storageClass) => {
-      tenancy.claim(
-        `Storage class ${quote(storageClass)}`,
-        holder,
-        report.at("exclusiveStorageClasses", cluster),
-        "Keep it in one project.",
-      );
-      return storageClassExclusion(storageClass, name);
-    });
-    const peers =
-      spec.networkIsolation === false ? undefined : trafficPeers(spec.allowFrom ?? [], tenancy.settings.namespaces);
-    return [{ cluster, quota, gpus: gpusHeld(name, quota.grants, stack), peers, exclusions }];
+    return site ? planNamespace(cluster, wanted, site, basis) : [];
   });
 
   const level = spec.podSecurity ?? "baseline";
+  const levels = { [ENFORCED_LEVEL]: level, [`${POD_SECURITY}/warn`]: level };
   return {
     namespace,
     labels: {
       [PROJECT_LABEL]: safeName(name),
       ...(spec.organization && { [ORGANIZATION_LABEL]: safeName(spec.organization) }),
-      "pod-security.kubernetes.io/enforce": level,
-      "pod-security.kubernetes.io/warn": level,
+      ...levels,
     },
+    defaultLabels: spec.podSecurity ? [] : Object.keys(levels),
     roles: planRoles(spec, namespace, report),
     serviceAccounts: entries(spec.serviceAccounts).map(([key, account]) =>
       planServiceAccount(key, account, report.at("serviceAccounts", key)),
     ),
+    logins: loginsOf(registries, name),
     containerDefaults,
     namespaces,
     gpus: addHoldings(namespaces.map(({ gpus }) => gpus)),

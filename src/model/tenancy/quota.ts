@@ -1,10 +1,10 @@
 /** Turns the quota that a user writes into ResourceQuota keys that really limit. */
-import { asSet, entries } from "../data";
+import { entries, mapValues, own, sum } from "../data";
 import { HAMI_CORES, HAMI_MEMORY, quotaKey } from "../gpu/offers";
 import type { GpuStack } from "../gpu/stack";
 import { list, quote, suggest, type Report } from "../problems";
 import type { Quota } from "../spec";
-import { amountOf } from "../units";
+import { amountOf, quantityOf } from "../units";
 
 /** An amount of a resource that pools offer. */
 export interface Grant {
@@ -13,8 +13,11 @@ export interface Grant {
   readonly report: Report;
 }
 
+/** A ResourceQuota's limits. */
+export type Hard = Readonly<Record<string, string>>;
+
 export interface NamespaceQuota {
-  readonly hard: Readonly<Record<string, string>>;
+  readonly hard: Hard;
   readonly grants: readonly Grant[];
 }
 
@@ -34,10 +37,27 @@ const COUNTED = [
 ];
 const OTHER_COUNTS = /^count\/[a-z0-9.-]+$|^[a-z0-9.-]+\.storageclass\.storage\.k8s\.io\/persistentvolumeclaims$/;
 const OTHER_SIZES = /^[a-z0-9.-]+\.storageclass\.storage\.k8s\.io\/requests\.storage$/;
+const OF_CLASS = ".storageclass.storage.k8s.io/";
 
-/** `pools` stands at the cluster's pools, on which a verdict about GPU resources rests. */
-export function planQuota(quota: Quota, stack: GpuStack, report: Report, pools: Report): NamespaceQuota {
-  const offered = asSet(stack.offers.map(({ resource }) => resource));
+/** Whether pods count against a key, as opposed to volumes or services. */
+export const isOfPods = (key: string): boolean => /^(requests\.(?!storage$)|limits\.|pods$)/.test(key);
+export const extendedResourceIn = (key: string): string | undefined => /^(?:requests|limits)\.(.+\/.+)$/.exec(key)?.[1];
+export const storageClassIn = (key: string): string | undefined =>
+  key.includes(OF_CLASS) ? key.slice(0, key.indexOf(OF_CLASS)) : undefined;
+
+/** Adds to the limits that there are. What is unlimited stays so. */
+export function widened(hard: Hard, ...rooms: readonly Hard[]): Hard {
+  return mapValues(hard, (amount, key) => {
+    const extra = sum(rooms.map((room) => amountOf(own(room, key) ?? 0)));
+    return extra > 0 ? quantityOf(amountOf(amount) + extra) : amount;
+  });
+}
+
+const offeredBy = ({ offers }: GpuStack) => [...new Set(offers.map(({ resource }) => resource))].sort();
+
+/** Only the keys that the user wrote. `pools` stands at the cluster's pools, on which a verdict about GPU resources rests. */
+export function readQuota(quota: Quota, stack: GpuStack, report: Report, pools: Report): NamespaceQuota {
+  const offered = offeredBy(stack);
   const hard: Record<string, string> = {};
   const grants: Grant[] = [];
   for (const [typed, quantity] of entries(quota)) {
@@ -59,13 +79,22 @@ export function planQuota(quota: Quota, stack: GpuStack, report: Report, pools: 
       if (resource && amount > 0) grants.push({ resource, amount, report: here.given(pools) });
     }
   }
+  return { hard, grants };
+}
+
+/** As `readQuota`, with every GPU resource closed that was not granted. */
+export function planQuota(quota: Quota, stack: GpuStack, report: Report, pools: Report): NamespaceQuota {
+  const { hard: written, grants } = readQuota(quota, stack, report, pools);
+  const hard = { ...written };
   checkRequestsWithinLimits(hard, report);
   checkHamiIsComplete(grants, stack, report.given(report));
-  for (const resource of [...ALWAYS_CLOSED, ...offered]) hard[quotaKey(resource)] ??= "0";
+  for (const resource of [...ALWAYS_CLOSED, ...offeredBy(stack)]) hard[quotaKey(resource)] ??= "0";
   return { hard, grants };
 }
 
 function standardKey(typed: string): string | undefined {
+  const storageClass = /^storage\/([a-z0-9.-]+)$/.exec(typed)?.[1];
+  if (storageClass !== undefined) return `${storageClass}${OF_CLASS}requests.storage`;
   const bare = typed.replace(/^requests\./, "");
   if (REQUESTED.includes(bare) || /^hugepages-\d+[KMG]i$/.test(bare)) return `requests.${bare}`;
   const isKnown = [...LIMITED, ...COUNTED].includes(typed) || OTHER_COUNTS.test(typed) || OTHER_SIZES.test(typed);

@@ -11,6 +11,7 @@ import type { ExposureSpec, PlatformSpec, VirtualClusterSpec } from "../spec";
 import { planProject, type NamespacePlan, type ProjectPlan, type Site } from "../tenancy/project";
 import { secondsOf } from "../units";
 import { VCLUSTER, vclusterValues } from "./values";
+import { PULL_SECRET } from "../registries";
 
 export type VirtualSettings = Omit<VirtualClusterSpec, "cluster" | "bundle" | "apps">;
 
@@ -64,7 +65,7 @@ function choosePools(
       "vcluster can only select several pools by a label that they share.",
       `Give pool ${list(unlabelled.map((it) => it.name))} the label ${label}: "true".`,
     );
-  return { pools, selector: pools.length > 1 ? { [label]: "true" } : { [POOL_LABEL]: safeName(pools[0]?.name ?? "") } };
+  return { pools, selector: pools.length > 1 ? { [label]: "true" } : { [POOL_LABEL]: pools[0]?.label ?? "" } };
 }
 
 function checkExposure({ by, host, gateway, ingressClass }: ExposureSpec, report: Report): void {
@@ -100,7 +101,11 @@ export function planVirtualCluster(
   name: string,
   spec: VirtualSettings,
   host: Site & { readonly cluster: string },
-  { organization, mirror: mirrorSpec }: { organization?: string; mirror?: PlatformSpec["mirror"] },
+  {
+    organization,
+    mirror: mirrorSpec,
+    registries,
+  }: Pick<PlatformSpec, "mirror" | "registries"> & { organization?: string },
   report: Report,
 ): VirtualClusterPlan | undefined {
   const {
@@ -118,7 +123,10 @@ export function planVirtualCluster(
     networkIsolation: false,
     clusters: { [host.cluster]: spec.quota ?? {} },
   };
-  const tenant = planProject(project, asProject, () => host, report, `virtual cluster ${quote(name)}`);
+  const tenant = planProject(project, asProject, () => host, report, {
+    holder: `virtual cluster ${quote(name)}`,
+    registries,
+  });
   const [here] = tenant.namespaces;
   for (const { resource, amount, report: at } of spec.pools ? (here?.quota.grants ?? []) : []) {
     const offered = sum(
@@ -146,6 +154,7 @@ export function planVirtualCluster(
     selector,
     pools,
     registry: mirror?.registry,
+    pullSecret: tenant.logins.length > 0 ? PULL_SECRET : undefined,
   });
   const chart = planChart(spec, values, mirror, report.at("chart"));
   return {

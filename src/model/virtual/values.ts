@@ -24,6 +24,7 @@ interface Settings {
   readonly selector?: Readonly<Record<string, string>>;
   readonly pools: readonly Pool[];
   readonly registry?: string;
+  readonly pullSecret?: string;
 }
 
 function exposureOf({ by, host, ingressClass, gateway = "", annotations }: ExposureSpec): Values {
@@ -43,6 +44,7 @@ export function vclusterValues({
   selector,
   pools,
   registry,
+  pullSecret,
 }: Settings): Values {
   const from = (host: string) => (registry ? imageOn(registry, host) : host);
   const taints = asSet(pools.flatMap((pool) => pool.taints));
@@ -55,7 +57,9 @@ export function vclusterValues({
   const etcd = {
     deploy: { enabled: true, statefulSet: { ...replicated, image: { registry: from("registry.k8s.io") } } },
   };
+  const account = pullSecret && { imagePullSecrets: [{ name: pullSecret }] };
   const controlPlane = {
+    ...(account && { advanced: { serviceAccount: account, workloadServiceAccount: account } }),
     distro: { k8s: { image: { registry: from("ghcr.io"), tag: `v${version}` } } },
     statefulSet: { ...replicated, image: { registry: from("ghcr.io"), repository: "loft-sh/vcluster-oss" } },
     backingStore: highAvailability ? { etcd } : { database: { embedded: { enabled: true } } },

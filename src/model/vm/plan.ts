@@ -14,7 +14,7 @@ export interface VmSite {
   readonly pools: readonly Pool[];
   readonly neonvm?: NeonVmSpec;
   /** Unknown for a namespace that someone else made. */
-  readonly project?: { readonly name: string; readonly podSecurity?: string };
+  readonly project?: { readonly name: string; readonly podSecurity?: string; readonly isQueued?: boolean };
 }
 
 export interface VmPlan {
@@ -120,6 +120,11 @@ export function planVm(name: string, spec: VmSettings, site: VmSite, report: Rep
       "Give the project podSecurity: privileged.",
     );
   }
+  if (project?.isQueued)
+    report.error(
+      "The cluster's queues do not list NeonVM's devices, so the VM would wait for good.",
+      "Use a cluster without queueing.",
+    );
   const [pool, bounds] = [findPool(spec, site, report.at("pool")), planBounds(spec, site.neonvm ?? {}, report)];
   const [ports, disks] = [
     portsOf(spec, report.at("ports")),
@@ -159,7 +164,7 @@ export function planVm(name: string, spec: VmSettings, site: VmSite, report: Rep
     guest,
     schedulerName: "autoscale-scheduler",
     // The controller adds a term to any node affinity, which then restricts nothing.
-    nodeSelector: { [POOL_LABEL]: safeName(pool.name) },
+    nodeSelector: { [POOL_LABEL]: pool.label },
     tolerations: unlessEmpty(pool.taints.map(({ key, value, effect }) => ({ key, value, effect }))),
     disks: unlessEmpty(disks),
     extraInitContainers: unlessEmpty(spec.initContainers),

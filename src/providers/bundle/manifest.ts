@@ -8,6 +8,7 @@ import { objectsIn, withEdits, withImagesOn, type ManifestEdits } from "../../mo
 import { Failure } from "../../model/failure";
 import type { Handler } from "../handler";
 import { awaitRollouts } from "../../clients/kubernetes/rollout";
+import { withLogins, type ManifestLogins } from "../../model/bundle/pulling";
 
 export interface Inputs {
   readonly access: KubeAccess;
@@ -17,6 +18,7 @@ export interface Inputs {
   /** For objects that name none. */
   readonly namespace: string;
   readonly edits?: ManifestEdits;
+  readonly logins?: ManifestLogins;
   readonly timeoutSeconds: number;
 }
 
@@ -25,7 +27,14 @@ export interface Outputs {
   readonly isIncomplete: boolean;
 }
 
-async function fetchObjects({ source, sha256, registry, edits = {} }: Inputs): Promise<KubernetesObject[]> {
+async function fetchObjects({
+  source,
+  sha256,
+  registry,
+  edits = {},
+  logins,
+  namespace,
+}: Inputs): Promise<KubernetesObject[]> {
   const text = await download(source);
   const actual = createHash("sha256").update(text).digest("hex");
   if (sha256 && actual !== sha256) {
@@ -35,7 +44,8 @@ async function fetchObjects({ source, sha256, registry, edits = {} }: Inputs): P
   }
   const objects = withEdits(objectsIn(text, source.url), edits, source.url);
   if (objects.length === 0) throw new Failure(`${source.url} holds no objects. Check the address.`);
-  return (registry ? withImagesOn(registry, objects) : objects) as unknown as KubernetesObject[];
+  const moved = registry ? withImagesOn(registry, objects) : objects;
+  return (logins ? withLogins(moved, logins, namespace) : moved) as unknown as KubernetesObject[];
 }
 
 /** Namespaces stay too, as they may hold what others put there. */
@@ -61,6 +71,7 @@ export const manifest: Handler<Inputs, Outputs> = {
     registry: "update",
     namespace: "update",
     edits: "update",
+    logins: "update",
     timeoutSeconds: "update",
   },
   async check(inputs, old) {

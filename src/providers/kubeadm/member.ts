@@ -1,5 +1,5 @@
 /** A server's place in its cluster. Creating it lets the server join and waits for that; deleting it empties the node and takes it out. */
-import { KubernetesApi, KubernetesFailure, type V1Node } from "../../clients/kubernetes/api";
+import { KubernetesApi, KubernetesFailure, NODES, untilCluster, type V1Node } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { applyObject } from "../../clients/kubernetes/objects";
 import { Failure } from "../../model/failure";
@@ -9,9 +9,8 @@ import { ETCD_LEAVE_LABEL } from "../../model/kubeadm/node-scripts";
 import { forceHint, isForced } from "../force";
 import type { Handler } from "../handler";
 import { carries, mark, type Marks } from "../kubernetes/marking";
-import { drain } from "./drain";
-import { isReady } from "../../model/node";
-import { isControlPlane, NODES, untilCluster } from "./nodes";
+import { drainForRemoval } from "../kubernetes/drain";
+import { isControlPlane, isReady } from "../../model/node";
 
 export interface Inputs {
   readonly access: KubeAccess;
@@ -99,13 +98,7 @@ async function leave(inputs: Inputs): Promise<void> {
   try {
     const present = await api.find<V1Node>(`${NODES}/${node}`);
     if (present && !isThisServer(present, inputs)) return;
-    if (!isForced(node))
-      await drain(
-        api,
-        node,
-        drainSeconds,
-        `Let them end, raise drainTimeout, or kill them by running ${forceHint(node)}.`,
-      );
+    await drainForRemoval(api, node, drainSeconds);
     await takeOut(api, inputs);
   } catch (error) {
     if (!(error instanceof KubernetesFailure)) throw error;

@@ -1,6 +1,6 @@
 /** A joining node takes its version and flags from the cluster's stored configuration, so that moves before any server does. */
 import { stringify } from "yaml";
-import { KubernetesApi, type V1ConfigMap, type V1Node } from "../../clients/kubernetes/api";
+import { KubernetesApi, NODES, type V1ConfigMap, type V1Node } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { OpenStackApi } from "../../clients/openstack/api";
 import { canonical } from "../../model/data";
@@ -8,7 +8,7 @@ import { Failure } from "../../model/failure";
 import { upgradeProblem } from "../../model/kubeadm/versions";
 import { storedOnly, type Handler } from "../handler";
 import { isFounded, type Inputs as Founding } from "./founding";
-import { isControlPlane, NODES } from "./nodes";
+import { isControlPlane } from "../../model/node";
 
 export interface Inputs {
   readonly access: KubeAccess;

@@ -1,17 +1,34 @@
 /** What components ask a cluster while the program runs. Each question is put once per cluster. */
-import { hasStatus, isOutage, KubernetesApi, type V1Namespace } from "../../clients/kubernetes/api";
+import { hasStatus, isOutage, KubernetesApi, NAMESPACES, type V1Namespace } from "../../clients/kubernetes/api";
 import { credentialExpiry, type KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { OWNER_ANNOTATION } from "../../model/labels";
 import { readRecord } from "../bundle/record";
 import { CRDS } from "../../clients/kubernetes/objects";
 import type { FieldSchema } from "../../model/vm/known-fields";
+import { remembered } from "../../clients/remembered";
+import { ImpactLookups } from "./impact";
 
 export { isOutage, type KubeAccess };
 
 export class ClusterLookups {
-  private namespaces?: Promise<Map<string, string>>;
+  readonly impact: ImpactLookups;
 
-  private constructor(private readonly api: KubernetesApi) {}
+  private readonly namespaces = remembered<void, Map<string, V1Namespace>>(
+    async () => new Map((await this.api.list<V1Namespace>(NAMESPACES)).map((it) => [it.metadata?.name ?? "", it])),
+  );
+
+  /** None where the cluster does not know the kind. */
+  readonly namesIn = remembered(async (path: string) => {
+    const objects = await this.api.list<V1Namespace>(path).catch((error: unknown) => {
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    });
+    return objects.map(({ metadata }) => metadata?.name ?? "");
+  });
+
+  private constructor(private readonly api: KubernetesApi) {
+    this.impact = new ImpactLookups(api, this.namespaces);
+  }
 
   static async connect(access: KubeAccess): Promise<ClusterLookups> {
     return new ClusterLookups(await KubernetesApi.connect(access));
@@ -25,15 +42,6 @@ export class ClusterLookups {
   async version(): Promise<string> {
     const { gitVersion } = await this.api.request<{ gitVersion: string }>("GET", "/version");
     return gitVersion.replace(/^v|[-+].*/g, "");
-  }
-
-  /** None where the cluster does not know the kind. */
-  async namesIn(path: string): Promise<string[]> {
-    const objects = await this.api.list<V1Namespace>(path).catch((error: unknown) => {
-      if (hasStatus(error, 404)) return [];
-      throw error;
-    });
-    return objects.map(({ metadata }) => metadata?.name ?? "");
   }
 
   async may(resourceAttributes: object): Promise<boolean> {
@@ -56,9 +64,7 @@ export class ClusterLookups {
 
   /** The owner that a namespace names, empty if it names none, and nothing if there is no such namespace. */
   async namespaceOwner(name: string): Promise<string | undefined> {
-    const entry = ({ metadata }: V1Namespace) =>
-      [metadata?.name ?? "", metadata?.annotations?.[OWNER_ANNOTATION] ?? ""] as const;
-    this.namespaces ??= this.api.list<V1Namespace>("/api/v1/namespaces").then((all) => new Map(all.map(entry)));
-    return (await this.namespaces).get(name);
+    const found = (await this.namespaces()).get(name);
+    return found && (found.metadata?.annotations?.[OWNER_ANNOTATION] ?? "");
   }
 }

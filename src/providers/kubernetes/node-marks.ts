@@ -1,5 +1,5 @@
 /** A pool's labels and taints on named nodes. A patch resource cannot do this: a node's taints are one atomic list. */
-import { KubernetesApi, type V1Node } from "../../clients/kubernetes/api";
+import { KubernetesApi, NODES, type V1Node } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { Failure } from "../../model/failure";
 import { forceHint, isForced } from "../force";
@@ -17,8 +17,6 @@ export interface Outputs {
   /** Nodes that lacked a mark at the last refresh. */
   readonly drifted: readonly string[];
 }
-
-const NODES = "/api/v1/nodes";
 
 async function nodesByName(access: KubeAccess): Promise<Map<string, V1Node>> {
   const nodes = await (await KubernetesApi.connect(access)).list<V1Node>(NODES);

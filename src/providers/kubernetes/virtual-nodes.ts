@@ -1,5 +1,5 @@
 /** The two ends of removing an Admiralty target: nothing may still run there before, and its virtual node must go after. */
-import { KubernetesApi, type V1Node, type V1Pod } from "../../clients/kubernetes/api";
+import { KubernetesApi, NODES, type V1Node, type V1Pod } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { awaitRollouts } from "../../clients/kubernetes/rollout";
 import { until } from "../../clients/retry";
@@ -20,7 +20,7 @@ const inputs = { access: "update", target: "update", selector: "replace" } as co
 const WAIT_SECONDS = 600;
 
 const nodesOf = async (api: KubernetesApi, selector: string) =>
-  (await api.list<V1Node>("/api/v1/nodes", selector)).map(({ metadata }) => metadata?.name ?? "");
+  (await api.list<V1Node>(NODES, selector)).map(({ metadata }) => metadata?.name ?? "");
 
 async function proxiesOf(api: KubernetesApi, selector: string): Promise<V1Pod[]> {
   const pods = (await nodesOf(api, selector)).map((node) =>

@@ -27,6 +27,7 @@ export const amdGpuOperator: BuiltInApp = {
   },
   isWanted: ({ stack }) => hasPool(stack, "amd"),
   needs: ["cert-manager"],
+  pullSecrets: { references: ["global.imagePullSecrets", "node-feature-discovery.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/part-of=amd-gpu"),
   values: ({ has, settings: { gpuMetrics } }) => ({
     "node-feature-discovery": { enabled: !has("gpu-operator") },

@@ -13,6 +13,7 @@ export const velero: BuiltInApp = {
     images: { "image.repository": "docker.io/velero/velero", "kubectl.image.repository": "registry.k8s.io/kubectl" },
   },
   isWanted: ({ settings }) => settings.backup !== undefined,
+  pullSecrets: { names: ["image.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=velero"),
   values({ cluster, settings: { backup }, image }) {
     if (!backup) return {};
@@ -78,6 +79,7 @@ export const snapshotController: BuiltInApp = {
       "webhook.image.repository": "registry.k8s.io/sig-storage/snapshot-conversion-webhook",
     },
   },
+  pullSecrets: { references: ["controller.imagePullSecrets", "webhook.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=snapshot-controller"),
   controllerTolerations: ["controller.tolerations", "webhook.tolerations"],
 };

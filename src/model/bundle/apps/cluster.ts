@@ -139,6 +139,7 @@ export const metricsServer: BuiltInApp = {
 
 export const certManager: BuiltInApp = {
   spec: { repository: "https://charts.jetstack.io", version: "v1.21.1", images: { imageRegistry: "quay.io" } },
+  pullSecrets: { references: ["global.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=cert-manager"),
   values: () => ({ crds: { enabled: true, keep: true } }),
   controllerTolerations: [

@@ -1,4 +1,4 @@
-import { CONTROL_PLANE_LABEL } from "../../kubeadm/config";
+import { CONTROL_PLANE_LABEL } from "../../node";
 import { entries } from "../../data";
 import { safeName } from "../../names";
 import type { EtcdBackupSpec } from "../../spec";

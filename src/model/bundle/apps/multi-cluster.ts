@@ -2,6 +2,7 @@ import { asSet } from "../../data";
 import { safeName } from "../../names";
 import { ADMIRALTY_NAMESPACE } from "../../targets/admiralty";
 import { deploymentWith, type AppContext, type AppObject, type BuiltInApp } from "../app";
+import { SHARED_FLAVOR } from "../../tenancy/queueing";
 
 const PARTS = {
   controllerManager: "agent",
@@ -65,6 +66,7 @@ export const admiralty: BuiltInApp = {
   },
   needs: ["cert-manager"],
   isNamespaceFixed: true,
+  pullSecrets: { name: ["imagePullSecretName"] },
   probe: deploymentWith("app.kubernetes.io/name=admiralty"),
   values: ({ cluster, kubeadm, aks }) => ({
     // Two sources of one name would delete each other's objects in a target.
@@ -96,6 +98,11 @@ export const kueue: BuiltInApp = {
     images: { "controllerManager.manager.image.repository": "registry.k8s.io/kueue/kueue" },
   },
   isNamespaceFixed: true,
+  pullSecrets: { references: ["controllerManager.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=kueue"),
   controllerTolerations: ["controllerManager.tolerations"],
+  isWanted: ({ settings }) => settings.queueing === "kueue",
+  isOptional: true,
+  objects: ({ settings }) => (settings.queueing === "kueue" ? [SHARED_FLAVOR] : []),
+  hasObjectsIfExternal: true,
 };

@@ -10,11 +10,13 @@ import { list } from "../../problems";
 import type { GpuHostsSpec } from "../../spec";
 import { atEach, daemonSetWith, deploymentWith, type AppContext, type BuiltInApp } from "../app";
 import { nodeTolerations } from "../tolerations";
+import { checkDrivers, DRIVER, driverObjects, driverValues } from "./nvidia-driver";
 
 const REPOSITORY = "https://helm.ngc.nvidia.com/nvidia";
-/** Pinned, since a new driver evicts every GPU pod. */
-const DRIVER = { repository: "nvcr.io/nvidia", image: "driver", version: "595.91.07" };
-const PACKAGE_SOURCES = "package-sources";
+const PULLING_PARTS = [
+  ...["operator", "validator", "driver", "toolkit", "devicePlugin", "gfd", "migManager", "dcgm", "dcgmExporter"],
+  ...["nodeStatusExporter", "gds", "gdrcopy"],
+];
 
 const rancher = (distribution: string) => ({
   CONTAINERD_CONFIG: `/var/lib/rancher/${distribution}/agent/etc/containerd/config.toml`,
@@ -42,22 +44,6 @@ function nvidiaGpus({ pools }: GpuStack): NodeGpus[] {
 
 const byName = <T>(configs: NamedConfig[], form: (content: unknown) => T) =>
   Object.fromEntries(asSet(configs).map(({ name, content }) => [name, form(content)]));
-
-function driverValues({ settings, image }: AppContext) {
-  const { driver, driverImage, packageSources } = settings.gpuHosts ?? {};
-  if (driver === "preinstalled") return { enabled: false };
-  const [, repository, name, version] = /^(.*)\/([^/:]+):([^/:]+)$/.exec(driverImage ?? "") ?? [];
-  // Precompiled images are tagged with the driver's branch alone.
-  const stock = {
-    repository: image(DRIVER.repository),
-    version: driver === "precompiled" ? DRIVER.version.split(".")[0] : DRIVER.version,
-  };
-  return {
-    ...(driverImage ? { repository, image: name, version } : stock),
-    usePrecompiled: driver === "precompiled",
-    ...(packageSources && { repoConfig: { configMapName: PACKAGE_SOURCES } }),
-  };
-}
 
 function operatorValues(context: AppContext) {
   const { stack, settings } = context;
@@ -127,6 +113,10 @@ export const gpuOperator: BuiltInApp = {
   },
   // A claim's node comes with a driver, but with no device plugin.
   isWanted: ({ stack, settings }) => hasPool(stack, "nvidia") || settings.nodeClaims !== undefined,
+  pullSecrets: {
+    names: PULLING_PARTS.map((part) => `${part}.imagePullSecrets`),
+    references: ["node-feature-discovery.imagePullSecrets"],
+  },
   probe: deploymentWith("app.kubernetes.io/component=gpu-operator"),
   values: operatorValues,
   nodeTolerations: ["daemonsets.tolerations", "node-feature-discovery.worker.tolerations"],
@@ -135,26 +125,8 @@ export const gpuOperator: BuiltInApp = {
     "node-feature-discovery.master.tolerations",
     "node-feature-discovery.gc.tolerations",
   ],
-  objects({ settings }, namespace) {
-    const sources = settings.gpuHosts?.packageSources;
-    if (!sources) return [];
-    // Package managers go by the file's ending.
-    const ending = /^\[.+\]\s*$/m.test(sources) ? "repo" : /^Types:/m.test(sources) ? "sources" : "list";
-    return [
-      {
-        apiVersion: "v1",
-        kind: "ConfigMap",
-        metadata: { name: PACKAGE_SOURCES, namespace },
-        data: { [`offline.${ending}`]: sources },
-      },
-    ];
-  },
-  check({ settings: { gpuHosts = {} } }, report) {
-    for (const key of ["driverImage", "packageSources"] as const) {
-      if (gpuHosts.driver !== "preinstalled" || gpuHosts[key] === undefined) continue;
-      report.at("gpuHosts", key).error("This has no use with a preinstalled driver.", "Remove one of the two.");
-    }
-  },
+  objects: driverObjects,
+  check: checkDrivers,
 };
 
 const HAMI_IMAGES = [
@@ -177,6 +149,7 @@ export const hami: BuiltInApp = {
   },
   isWanted: ({ stack }) => hasPool(stack, "hami"),
   needs: ["gpu-operator"],
+  pullSecrets: { names: ["global.imagePullSecrets"] },
   probe: daemonSetWith("app.kubernetes.io/component=hami-device-plugin"),
   values({ stack, settings, image }) {
     const shares = nvidiaGpus(stack).find((gpus) => gpus.hami)?.hami;
@@ -227,6 +200,7 @@ export const networkOperator: BuiltInApp = {
     },
   },
   isWanted: ({ stack }) => hasPool(stack, "rdma"),
+  pullSecrets: { names: ["imagePullSecrets"], references: ["node-feature-discovery.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=network-operator"),
   values: ({ has }) => ({ nfd: { enabled: !has("gpu-operator") && !has("amd-gpu-operator") } }),
   nodeTolerations: ["node-feature-discovery.worker.tolerations"],

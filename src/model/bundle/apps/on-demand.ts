@@ -152,10 +152,11 @@ function checkWorkspace(
 function workspaceObject(
   name: string,
   { preset, flavor, pool, count = 1, namespace }: WorkspaceSpec,
-  { aks }: AppContext,
+  { aks, stack }: AppContext,
   home: string,
 ): AppObject {
-  const matchLabels = pool === undefined ? { [`${KEY_PREFIX}workspace`]: name } : { [POOL_LABEL]: safeName(pool) };
+  const label = stack.pools.find((it) => it.name === pool)?.label;
+  const matchLabels = label === undefined ? { [`${KEY_PREFIX}workspace`]: name } : { [POOL_LABEL]: label };
   const instanceType = flavor === undefined ? undefined : (sizeOf(aks, flavor)?.name ?? flavor);
   return {
     apiVersion: "kaito.sh/v1beta1",

@@ -42,6 +42,7 @@ export const reloader: BuiltInApp = {
     version: "2.2.16",
     images: { "image.repository": "ghcr.io/stakater/reloader" },
   },
+  pullSecrets: { references: ["global.imagePullSecrets"] },
   probe: deploymentWith("app.kubernetes.io/name=reloader"),
   // Its default edits a container's environment, which the workload's owner would then undo.
   values: () => ({ reloader: { reloadStrategy: "annotations" } }),
@@ -100,6 +101,10 @@ export const trivyOperator: BuiltInApp = {
     },
   },
   isWanted: ({ settings }) => settings.scans !== undefined,
+  pullSecrets: {
+    references: ["image.pullSecrets"],
+    name: ["trivy.image.imagePullSecret", "nodeCollector.imagePullSecret"],
+  },
   probe: deploymentWith("app.kubernetes.io/name=trivy-operator"),
   values({ stack, settings: { scans } }) {
     if (!scans) return {};

@@ -43,6 +43,7 @@ export const volcano: BuiltInApp = {
     images: { "basic.image_registry": "docker.io" },
   },
   isWanted: ({ settings }) => settings.scheduling?.scheduler === "volcano",
+  pullSecrets: { name: ["basic.image_pull_secret"] },
   probe: deploymentWith("app=volcano-scheduler"),
   values: (context) => ({
     custom: { scheduler_config_override: volcanoConfig(context) },

@@ -1,0 +1,61 @@
+import { writeFileSync } from "node:fs";
+import { kubeconfigText, serverOf, type KubeContext } from "../clients/kubernetes/kubeconfig";
+import { entries, own } from "../model/data";
+import { Failure } from "../model/failure";
+import { personalLogin, type LoginCommand } from "../model/personal-login";
+import { quote, reasonOf, suggest } from "../model/problems";
+import type { ClusterSpec } from "../model/spec";
+import { Deployment } from "../model/status/deployment";
+import { namespaceOf } from "../model/tenancy/project";
+import { LiveClusters } from "./live-clusters";
+import { PulumiStack } from "./pulumi";
+import { validPlatform } from "./valid-platform";
+
+export interface KubeconfigOptions {
+  readonly stack?: string;
+  readonly output?: string;
+}
+
+async function contextFor(
+  cluster: string,
+  spec: ClusterSpec | undefined,
+  namespace: string,
+  live: LiveClusters,
+): Promise<KubeContext> {
+  const { config } = await live.api(cluster);
+  const login = personalLogin(spec?.oidc, config.getCurrentUser()?.exec as LoginCommand | undefined);
+  if (!login) throw new Failure("It has no login for people. Give it oidc, or on Azure aks.entra.");
+  return { cluster, namespace, server: serverOf(config), user: `person@${cluster}`, login };
+}
+
+function write(text: string, file: string | undefined): void {
+  if (file === undefined) return void process.stdout.write(text);
+  try {
+    // It may be someone's ~/.kube/config.
+    writeFileSync(file, text, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    throw new Failure(`${file} cannot be written (${reasonOf(error)}). Name a file that does not exist yet.`);
+  }
+}
+
+export async function kubeconfig(file: string, name: string, { stack, output }: KubeconfigOptions): Promise<void> {
+  const spec = validPlatform(file);
+  const project = own(spec.projects, name);
+  if (!project) {
+    const remedy = suggest(name, Object.keys(spec.projects ?? {}), "Declare it under projects.");
+    throw new Failure(`${file} has no project ${quote(name)}. ${remedy}`);
+  }
+  const live = new LiveClusters(new Deployment(new PulumiStack(stack).resources({ withSecrets: true })));
+  const contexts: KubeContext[] = [];
+  for (const [cluster] of entries(project.clusters)) {
+    try {
+      contexts.push(await contextFor(cluster, own(spec.clusters, cluster), namespaceOf(name, project), live));
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      console.error(`Cluster ${quote(cluster)} is left out. ${error.message}`);
+    }
+  }
+  if (contexts.length === 0)
+    throw new Failure(`People can log in to no cluster of project ${quote(name)}, so nothing is written.`);
+  write(kubeconfigText(...contexts), output);
+}

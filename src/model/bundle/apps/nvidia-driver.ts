@@ -1,0 +1,121 @@
+/** NVIDIA's driver: the bundle's, which the chart declares as the fallback, and one NVIDIADriver for each pool that pins its own. */
+import { entries, isMap, valueAt } from "../../data";
+import { driverMisfit, type PinnedDriver } from "../../gpu/driver";
+import { POOL_LABEL } from "../../labels";
+import { safeName } from "../../names";
+import type { Report } from "../../problems";
+import { secondsOf } from "../../units";
+import type { AppContext, AppObject, Values } from "../app";
+import { NO_OPERATOR_DRIVER } from "../../azure/labels";
+
+/** Pinned, since a new driver evicts every GPU pod. */
+export const DRIVER = { repository: "nvcr.io/nvidia", image: "driver", version: "595.91.07" };
+/** Left unset, it would follow the chart, and a bundle upgrade would restart the pool's driver. */
+const MANAGER = { repository: "nvcr.io/nvidia/cloud-native", image: "k8s-driver-manager", version: "v0.12.0" };
+const PACKAGE_SOURCES = "package-sources";
+/** Pods that end by themselves: Deployments put the first label on theirs, StatefulSets and DaemonSets the second. */
+const JOBS = "!pod-template-hash,!controller-revision-hash";
+/** The chart's driver values that an NVIDIADriver takes under the same names. */
+const SHARED_VALUES = [
+  ...["repository", "image", "usePrecompiled", "kernelModuleType", "kernelModuleConfig", "certConfig"],
+  ...["rdma", "env", "secretEnv", "resources", "hostNetwork", "startupProbe", "imagePullSecrets"],
+];
+
+export const pinnedDriverName = (label: string): string => safeName(`pool-${label}`);
+
+export function driverValues({ settings, image }: AppContext) {
+  const { driver, driverImage, packageSources } = settings.gpuHosts ?? {};
+  if (driver === "preinstalled") return { enabled: false };
+  const [, repository, name, version] = /^(.*)\/([^/:]+):([^/:]+)$/.exec(driverImage ?? "") ?? [];
+  // Precompiled images are tagged with the driver's branch alone.
+  const stock = {
+    repository: image(DRIVER.repository),
+    version: driver === "precompiled" ? DRIVER.version.split(".")[0] : DRIVER.version,
+  };
+  return {
+    ...(driverImage ? { repository, image: name, version } : stock),
+    usePrecompiled: driver === "precompiled",
+    // Always on: switching it on for the first pin would restart the driver of every pool.
+    nvidiaDriverCRD: { enabled: true },
+    ...(packageSources && { repoConfig: { configMapName: PACKAGE_SOURCES } }),
+  };
+}
+
+function upgradePolicy({ waitForJobs = false, jobSelector = JOBS, parallel = 1, paused = false }: PinnedDriver) {
+  const timeoutSeconds = typeof waitForJobs === "string" ? Math.max(1, secondsOf(waitForJobs)) : 0;
+  return {
+    autoUpgrade: !paused,
+    maxParallelUpgrades: parallel,
+    // Nodes in maintenance count as unavailable, and would stall the roll-out at the default of 25%.
+    maxUnavailable: "100%",
+    ...(waitForJobs && { waitForCompletion: { podSelector: jobSelector, timeoutSeconds } }),
+  };
+}
+
+function pinnedDrivers({ stack, image }: AppContext, values: Values): AppObject[] {
+  const shared = entries(isMap(values.driver) ? values.driver : {}).filter(([key]) => SHARED_VALUES.includes(key));
+  const sources = valueAt(values, ["driver", "repoConfig", "configMapName"]);
+  const common = {
+    default: false,
+    driverType: "gpu",
+    image: DRIVER.image,
+    ...Object.fromEntries(shared),
+    manager: { ...MANAGER, repository: image(MANAGER.repository) },
+    tolerations: valueAt(values, ["daemonsets", "tolerations"]),
+    ...(sources !== undefined && { repoConfig: { name: sources } }),
+  };
+  return stack.pools.flatMap(({ label, driver }) => {
+    if (!driver) return [];
+    const own = {
+      version: driver.version,
+      nodeSelector: { [POOL_LABEL]: label },
+      upgradePolicy: upgradePolicy(driver),
+    };
+    return {
+      apiVersion: "nvidia.com/v1alpha1",
+      kind: "NVIDIADriver",
+      metadata: { name: pinnedDriverName(label) },
+      spec: { ...common, ...own },
+      immutable: ["spec.usePrecompiled"],
+    };
+  });
+}
+
+function packageSources({ settings }: AppContext, namespace: string): AppObject[] {
+  const sources = settings.gpuHosts?.packageSources;
+  if (!sources) return [];
+  // Package managers go by the file's ending.
+  const ending = /^\[.+\]\s*$/m.test(sources) ? "repo" : /^Types:/m.test(sources) ? "sources" : "list";
+  const data = { [`offline.${ending}`]: sources };
+  return [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: PACKAGE_SOURCES, namespace }, data }];
+}
+
+export const driverObjects = (context: AppContext, namespace: string, values: Values): AppObject[] => [
+  ...packageSources(context, namespace),
+  ...pinnedDrivers(context, values),
+];
+
+function checkPin(version: string, values: Values, report: Report): void {
+  const setting = (...path: string[]) => valueAt(values, ["driver", ...path]);
+  if (setting("enabled") === false || setting("nvidiaDriverCRD", "enabled") === false)
+    report.error("The operator is set to install no driver for single pools.", "Remove this, or that setting.");
+  else if (setting("usePrecompiled") && version.includes("."))
+    report.error("Precompiled drivers go by their branch alone.", `Write ${version.split(".")[0]}.`);
+  else if (!setting("usePrecompiled") && !version.includes("."))
+    report.error(`${version} is a branch, and only precompiled drivers go by that.`, "Write the full version.");
+}
+
+export function checkDrivers({ stack, settings: { gpuHosts = {} } }: AppContext, report: Report, values: Values): void {
+  for (const key of ["driverImage", "packageSources"] as const) {
+    if (gpuHosts.driver !== "preinstalled" || gpuHosts[key] === undefined) continue;
+    report.at("gpuHosts", key).error("This has no use with a preinstalled driver.", "Remove one of the two.");
+  }
+  const fallback = /^\d{3}(\.\d+)*/.exec(String(valueAt(values, ["driver", "version"])))?.[0];
+  for (const { name, gpus, driver, labels } of stack.pools) {
+    const here = report.at("pools", name, "driver");
+    if (driver) checkPin(driver.version, values, here);
+    const isLeftAlone = entries(NO_OPERATOR_DRIVER).every(([key, value]) => labels[key] === value);
+    const misfit = !driver && !isLeftAlone && gpus && fallback !== undefined && driverMisfit(fallback, gpus.model);
+    if (misfit) here.given(here).error(...misfit);
+  }
+}

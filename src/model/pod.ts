@@ -1,0 +1,54 @@
+/** What we read of a running pod. */
+import { own, sum } from "./data";
+import { amountOf } from "./units";
+
+type Texts = Readonly<Record<string, string>>;
+
+export interface Container {
+  readonly resources?: { readonly requests?: Texts; readonly limits?: Texts };
+  readonly restartPolicy?: string;
+  readonly ports?: readonly object[];
+}
+
+export interface Requirement {
+  readonly key: string;
+  readonly operator: string;
+  readonly values?: readonly string[];
+}
+
+export interface PodReport {
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace: string;
+    readonly labels?: Texts;
+    readonly deletionTimestamp?: string;
+    readonly ownerReferences?: readonly { readonly kind: string }[];
+  };
+  readonly spec: {
+    readonly containers: readonly Container[];
+    readonly initContainers?: readonly Container[];
+    readonly hostNetwork?: boolean;
+    readonly tolerations?: readonly Partial<Record<"key" | "operator" | "value" | "effect", string>>[];
+    readonly volumes?: readonly {
+      readonly nfs?: { readonly server: string; readonly path: string };
+      readonly persistentVolumeClaim?: { readonly claimName: string };
+    }[];
+  };
+}
+
+export const podId = ({ metadata }: PodReport): string => `${metadata.namespace}/${metadata.name}`;
+
+export const isOwnedBy = ({ metadata }: PodReport, ...kinds: string[]): boolean =>
+  metadata.ownerReferences?.some(({ kind }) => kinds.includes(kind)) ?? false;
+
+/** A drain leaves these where they are. */
+export const belongsToNode = (pod: PodReport): boolean => isOwnedBy(pod, "DaemonSet", "Node");
+
+/** What a pod counts against a ResourceQuota's key. */
+export function usageOf({ spec: { containers, initContainers = [] } }: PodReport, key: string): number {
+  const [, kind, resource = ""] = /^(requests|limits)\.(.+)$/.exec(key) ?? [];
+  if (kind === undefined) return key === "pods" ? 1 : 0;
+  const amount = ({ resources }: Container) => amountOf(own(resources?.[kind as "requests" | "limits"], resource) ?? 0);
+  const sidecars = initContainers.filter(({ restartPolicy }) => restartPolicy === "Always");
+  return Math.max(sum([...containers, ...sidecars].map(amount)), ...initContainers.map(amount));
+}

@@ -1,0 +1,100 @@
+/** A dataset reaches a project as a volume that is reserved for one claim, and that never deletes what it leads to. */
+import { asSet, entries } from "../data";
+import { DATASET_LABEL } from "../labels";
+import { contentHash, joinedName, safeName } from "../names";
+import { list, quote, type Report } from "../problems";
+import type { DatasetAccess, DatasetSpec, NfsSpec } from "../spec";
+import { amountOf } from "../units";
+import type { Exclusion } from "./exclusion";
+import type { Hard } from "./quota";
+
+export interface Mount extends DatasetSpec {
+  readonly name: string;
+  readonly access: DatasetAccess;
+}
+
+/** A claim counts against the project's storage by what it asks for, and shows the size of the volume that it gets. */
+const REQUEST = "1Mi";
+export const CLAIM_ROOM: Hard = { "requests.storage": REQUEST, persistentvolumeclaims: "1" };
+
+const folderOf = (path: string) => path.replace(/\/?$/, "/");
+
+export function checkDataset({ size, clusters }: DatasetSpec, report: Report): void {
+  if (amountOf(size) < amountOf(REQUEST))
+    report.at("size").error(`${size} is less than ${REQUEST}.`, "Write it with a unit, as in 2Ti.");
+  if (clusters.length === 0) report.at("clusters").error("The dataset is in no cluster.", "Name one.");
+}
+
+/** `report` stands at the project. */
+export function planMounts(
+  grants: Readonly<Record<string, DatasetAccess>> | undefined,
+  clusters: readonly string[],
+  find: (name: string, from: Report) => DatasetSpec | undefined,
+  report: Report,
+): Mount[] {
+  return entries(grants).flatMap(([name, access]) => {
+    const here = report.at("datasets", name);
+    const dataset = find(name, here);
+    if (!dataset) return [];
+    if (dataset.clusters.some((cluster) => clusters.includes(cluster))) return { ...dataset, name, access };
+    here
+      .given(report.at("clusters"))
+      .error(
+        `Dataset ${quote(name)} is on ${list(dataset.clusters)}, and the project is not.`,
+        "Add a cluster to one of the two.",
+      );
+    return [];
+  });
+}
+
+export function mountObjects(
+  { name, access, size, nfs: { server, path, mountOptions = [] } }: Mount,
+  namespace: string,
+) {
+  const [claim, readOnly] = [safeName(name), access === "readOnly"];
+  const nfs = { server, path, readOnly };
+  // A volume's source cannot change, so another source is another volume.
+  const volumeName = `dataset-${joinedName([name, namespace])}-${contentHash(nfs)}`;
+  const labels = { [DATASET_LABEL]: claim };
+  // The empty class keeps the cluster's default from provisioning anything.
+  const common = { accessModes: [readOnly ? "ReadOnlyMany" : "ReadWriteMany"], storageClassName: "" };
+  return {
+    volume: {
+      metadata: { name: volumeName, labels },
+      spec: {
+        ...common,
+        nfs,
+        capacity: { storage: String(size) },
+        mountOptions: [...(readOnly ? ["ro"] : []), ...asSet(mountOptions)],
+        persistentVolumeReclaimPolicy: "Retain",
+        claimRef: { namespace, name: claim },
+      },
+    },
+    claim: {
+      metadata: { name: claim, namespace, labels },
+      spec: { ...common, volumeName, resources: { requests: { storage: REQUEST } } },
+    },
+  };
+}
+
+export type MountObjects = ReturnType<typeof mountObjects>;
+
+/** Whether a pod's own NFS volume would show any of a dataset. */
+export function exposes(volume: Pick<NfsSpec, "server" | "path">, { server, path }: NfsSpec): boolean {
+  const [theirs, ours] = [folderOf(volume.path), folderOf(path)];
+  const isDetour = /\/\.{0,2}\//.test(theirs);
+  return volume.server.toLowerCase() === server && (isDetour || theirs.startsWith(ours) || ours.startsWith(theirs));
+}
+
+/** Pod Security's `baseline` lets any pod mount an export by its address, which would pass every grant by. As `exposes`. */
+export function datasetExclusion(name: string, { server, path }: NfsSpec): Exclusion {
+  const [theirs, ours] = ['(v.nfs.path.endsWith("/") ? v.nfs.path : v.nfs.path + "/")', JSON.stringify(folderOf(path))];
+  const overlaps = `${theirs}.matches("/[.]{0,2}/") || ${theirs}.startsWith(${ours}) || ${ours}.startsWith(${theirs})`;
+  const isExposed = `has(v.nfs) && v.nfs.server.lowerAscii() == ${JSON.stringify(server)} && (${overlaps})`;
+  return {
+    name: `gpu-platform-dataset-${safeName(name)}`,
+    resource: "pods",
+    allowedIf: `request.operation != "CREATE" || !object.spec.?volumes.orValue([]).exists(v, ${isExposed})`,
+    message: `This export holds dataset ${name}. Mount the claim ${safeName(name)}, which a project gets under datasets.`,
+  };
+}

@@ -1,0 +1,45 @@
+/** Gives one machine of an agent pool back, and asks for another. Only its creation acts, so that happens once. */
+import { KubernetesApi, NODES } from "../../clients/kubernetes/api";
+import { storedOnly, type Handler } from "../handler";
+import { drainForRemoval } from "../kubernetes/drain";
+import { requireNodeOfPool, type OfNode } from "../kubernetes/maintenance";
+import { nodepool, type AksAddress } from "./cli";
+
+export interface Inputs extends AksAddress, OfNode {
+  /** The pool's label, and its name in Azure. */
+  readonly pool: string;
+  readonly agentPool: string;
+  /** Unset where the autoscaler brings the new node. */
+  readonly count?: number;
+  readonly drainSeconds: number;
+}
+
+async function replace(inputs: Inputs): Promise<object> {
+  const { node, agentPool, count } = inputs;
+  const api = await KubernetesApi.connect(inputs.access);
+  if (await api.find(`${NODES}/${node}`)) {
+    await drainForRemoval(api, node, inputs.drainSeconds);
+    await nodepool(inputs, "delete-machines", `--name=${agentPool}`, `--machine-names=${node}`);
+  }
+  const present = JSON.parse(await nodepool(inputs, "show", `--name=${agentPool}`)) as { count: number };
+  if (count !== undefined && present.count !== count)
+    await nodepool(inputs, "scale", `--name=${agentPool}`, `--node-count=${count}`);
+  return {};
+}
+
+export const machineReplacement: Handler<Inputs> = {
+  ...storedOnly,
+  inputs: {
+    access: "update",
+    subscriptionId: "update",
+    resourceGroup: "update",
+    cluster: "update",
+    node: "replace",
+    pool: "update",
+    agentPool: "update",
+    count: "update",
+    drainSeconds: "update",
+  },
+  check: async (inputs, old) => (old ? undefined : requireNodeOfPool(inputs, inputs.pool)),
+  create: replace,
+};

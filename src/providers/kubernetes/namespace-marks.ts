@@ -1,0 +1,113 @@
+/** A project's labels on a namespace that it adopts. Removing them leaves the namespace as it was found. */
+import { KubernetesApi, NAMESPACES, type V1Namespace } from "../../clients/kubernetes/api";
+import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
+import { own } from "../../model/data";
+import { Failure } from "../../model/failure";
+import { OWNER_ANNOTATION } from "../../model/labels";
+import { list, quote } from "../../model/problems";
+import { forceHint, isForced } from "../force";
+import type { Handler } from "../handler";
+import { hasLabels, recordOn, restoreLabels, setLabels, type Label, type Labelled } from "./labelling";
+
+export interface Inputs {
+  readonly cluster: string;
+  readonly access: KubeAccess;
+  readonly namespace: string;
+  /** The present one first, then those before a rename. */
+  readonly owners: readonly string[];
+  readonly labels: readonly Label[];
+  /** The keys to set only where the namespace has no value of its own. */
+  readonly defaults: readonly string[];
+  /** The project's objects whose names the user chose, as in `serviceaccounts/ci`. */
+  readonly additions: readonly string[];
+}
+
+export interface Outputs {
+  readonly hasDrifted: boolean;
+}
+
+const pathOf = ({ namespace }: Inputs) => `${NAMESPACES}/${namespace}`;
+const adopterOf = (found: V1Namespace) => recordOn<{ owner: string }>(found)?.owner;
+const makerOf = (found: V1Namespace) => found.metadata?.annotations?.[OWNER_ANNOTATION];
+
+/** Older providers take over an object that exists without a word, and would delete it on removal. */
+async function collisions(api: KubernetesApi, inputs: Inputs, old: Inputs | undefined, isOurs: boolean) {
+  const known = old?.namespace === inputs.namespace ? old.additions : [];
+  const taken = inputs.additions.map(async (addition) => {
+    const found = known.includes(addition) ? undefined : await api.find<Labelled>(`${pathOf(inputs)}/${addition}`);
+    const isFromEarlierRun =
+      isOurs && found?.metadata?.managedFields?.some(({ manager }) => manager?.startsWith("pulumi-"));
+    return found && !isFromEarlierRun ? addition : [];
+  });
+  return (await Promise.all(taken)).flat();
+}
+
+async function check(inputs: Inputs, old: Inputs | undefined): Promise<void> {
+  const { cluster, namespace, owners } = inputs;
+  const api = await KubernetesApi.connect(inputs.access);
+  const found = await api.find<V1Namespace>(pathOf(inputs));
+  const subject = `Namespace ${quote(namespace)} of cluster ${quote(cluster)}`;
+  if (!found) throw new Failure(`${subject} does not exist. Correct namespace, or take the cluster out of adopt.`);
+  const owner = adopterOf(found) ?? makerOf(found);
+  if (owner !== undefined && !owners.includes(owner) && !isForced(namespace))
+    throw new Failure(
+      `${subject} belongs to ${owner}. Remove it there, or take it over by running ${forceHint(namespace)}.`,
+    );
+  const taken = await collisions(api, inputs, old, owner !== undefined);
+  if (taken.length > 0)
+    throw new Failure(
+      `${subject} holds ${list(taken)} already, and removing the project would delete that. Use another name.`,
+    );
+}
+
+async function apply(inputs: Inputs): Promise<Outputs> {
+  const api = await KubernetesApi.connect(inputs.access);
+  await api.modify<V1Namespace>(pathOf(inputs), (found) => {
+    restoreLabels(found);
+    // A namespace that the project made and now lets go has no labels but ours.
+    const wasMade = makerOf(found) !== undefined;
+    delete found.metadata?.annotations?.[OWNER_ANNOTATION];
+    const yields = ({ key }: Label) => !wasMade && inputs.defaults.includes(key) && own(found.metadata?.labels, key);
+    setLabels(
+      found,
+      inputs.labels.filter((label) => !yields(label)),
+      { owner: inputs.owners[0] },
+      !wasMade,
+    );
+  });
+  return { hasDrifted: false };
+}
+
+export const namespaceMarks: Handler<Inputs, Outputs> = {
+  inputs: {
+    cluster: "update",
+    access: "update",
+    namespace: "replace",
+    owners: "update",
+    labels: "update",
+    defaults: "update",
+    additions: "update",
+  },
+  check,
+  isDue: ({ hasDrifted }) => hasDrifted,
+  create: apply,
+  update: apply,
+  async read(state) {
+    const found = await (await KubernetesApi.connect(state.access)).find<V1Namespace>(pathOf(state));
+    return (
+      found && {
+        hasDrifted: !hasLabels(
+          found,
+          state.labels.filter(({ key }) => !state.defaults.includes(key)),
+        ),
+      }
+    );
+  },
+  async delete(state) {
+    await (
+      await KubernetesApi.connect(state.access)
+    ).modify<V1Namespace>(pathOf(state), (found) => {
+      if (adopterOf(found) === state.owners[0]) restoreLabels(found);
+    });
+  },
+};
