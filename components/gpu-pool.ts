@@ -12,6 +12,7 @@ import { poolSummary } from "../src/model/summary";
 import { poolExclusion } from "../src/model/tenancy/exclusion";
 import { HandledResource } from "../src/providers/resource";
 import { Cluster } from "./cluster";
+import { referToAks, type AksClusterFacts } from "./support/aks-reference";
 import { nameOf, parseArguments, type Named } from "./support/arguments";
 import { referTo } from "./support/cluster-reference";
 import { Component, orStop } from "./support/component";
@@ -33,6 +34,8 @@ export interface GpuPoolTransforms extends ConnectionTransforms, ExclusionTransf
 
 export interface GpuPoolArgs extends Named, GpuPoolSpec, Pick<PlatformSpec, "gpuModels"> {
   readonly cluster: Cluster | ClusterAccess;
+  /** Where an existing `cluster` is in Azure. The pool then takes `flavor` and `size`, and makes its own nodes. */
+  readonly aksCluster?: AksClusterFacts;
   readonly transform?: GpuPoolTransforms;
 }
 
@@ -47,13 +50,15 @@ export class GpuPool extends Component {
   readonly nodeSelector: Readonly<Record<string, string>>;
 
   constructor(resourceName: string, args: GpuPoolArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { name: _, cluster: given, transform, ...data } = args;
+    const { name: _, cluster: given, aksCluster, transform, ...data } = args;
     const report = new Report();
     const name = nameOf(resourceName, args, report);
     const cluster = referTo(given, name, report.at("cluster"));
     const { gpuModels, ...spec } = parseArguments(schema, data, report) ?? {};
     const own = given instanceof Cluster ? given : undefined;
-    const planned = planClusterPool(name, spec, own?.plan ?? {}, gpuModels, report);
+    const aks = aksCluster && referToAks(aksCluster, own?.built !== undefined, spec, report);
+    const host = aksCluster ? aks?.plan : (own?.plan ?? {});
+    const planned = host && planClusterPool(name, spec, host, gpuModels, report);
     const holder = `GpuPool ${quote(resourceName)}`;
     cluster.tenancy.claim(`The name ${quote(name)}`, holder, report.at("name"), "Give this pool another.");
     for (const node of planned?.pool.nodes ?? []) {
@@ -74,10 +79,11 @@ export class GpuPool extends Component {
     const { access, objectOptions } = connection;
     const owner = { name: resourceName, parent: this, transform };
     let nodes: BuiltPool;
-    if (own?.built) {
+    const builder = own?.built ?? aks?.builder;
+    if (builder) {
       const names = { pool: name, firstName: firstName(name, spec.renamedFrom) };
       const origin = new HandledResource("PoolOrigin", resourceName, names, { parent: this });
-      nodes = own.built.declarePool(owner, plan, connection, origin);
+      nodes = builder.declarePool(owner, plan, connection, origin);
     } else {
       const marks = { cluster: cluster.name, access, nodes: pool.nodes, ...marksOf(resourceName, pool) };
       const marksName = childName(resourceName, "nodes");

@@ -10,6 +10,7 @@ export { Platform, type PlatformArgs } from "../components/platform";
 export { Project, type ProjectArgs, type ProjectCluster, type ProjectDataset } from "../components/project/project";
 export type { Credential } from "../components/project/tenant-namespace";
 export { Region, type RegionArgs } from "../components/region";
+export type { AksClusterFacts } from "../components/support/aks-reference";
 export type { ServerInfo, Tenant } from "../components/support/cloud";
 export type { NetworkFacts } from "../components/support/network-reference";
 export type { ProjectFacts } from "../components/support/place";

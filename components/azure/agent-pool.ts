@@ -1,6 +1,6 @@
 import type { AgentPoolArgs } from "@pulumi/azure-native/containerservice/agentPool";
 import type * as pulumi from "@pulumi/pulumi";
-import type { AksPlan } from "../../src/model/azure/cluster";
+import type { PoolHost } from "../../src/model/azure/pool-host";
 import type { AgentPoolPlan } from "../../src/model/azure/pool";
 import { offersOf } from "../../src/model/gpu/offers";
 import type { Pool } from "../../src/model/gpu/pool";
@@ -25,7 +25,7 @@ function templateTags(pool: Pool): Record<string, string> {
 }
 
 export function agentPoolArgs(
-  cluster: AksPlan,
+  cluster: PoolHost,
   plan: AgentPoolPlan,
   pool: Pool,
 ): Omit<AgentPoolArgs, "resourceGroupName"> {
@@ -56,7 +56,7 @@ export function agentPoolArgs(
 }
 
 export function agentPoolOptions(
-  { isVersionFloating }: AksPlan,
+  { isVersionFloating }: PoolHost,
   { isAutoscaled, deletesFirst }: AgentPoolPlan,
 ): Omit<pulumi.CustomResourceOptions, "dependsOn"> {
   return {

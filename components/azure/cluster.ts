@@ -30,6 +30,7 @@ import { Children } from "./children";
 import { declareIdentity, subscriptionOf } from "./identity";
 import { capitalized, managedClusterArgs } from "./managed-cluster";
 import { declareOpening } from "./network";
+import { declareReplacements } from "./replacements";
 
 const MAINTENANCE_SCHEDULES = ["aksManagedAutoUpgradeSchedule", "aksManagedNodeOSUpgradeSchedule"];
 
@@ -89,12 +90,8 @@ export class AksCluster implements BuiltCluster {
     this.forBundle = { aks: { ...plan, ...(plan.gpuProvisioner && this.declareProvisioner()) } };
   }
 
-  declarePool(
-    owner: Owner,
-    { agentPool, pool, maintenance }: PlannedPool,
-    { access }: Connection,
-    origin: pulumi.Resource,
-  ): BuiltPool {
+  declarePool(owner: Owner, planned: PlannedPool, { access }: Connection, origin: pulumi.Resource): BuiltPool {
+    const { agentPool, pool } = planned;
     if (!agentPool) return { resources: [] };
     const { plan } = this;
     const children = new Children(owner, this.children.group);
@@ -116,18 +113,7 @@ export class AksCluster implements BuiltCluster {
     const made = new AgentPool(...children.of(children.transform.agentPool, undefined, args, options));
     this.writes.push(made);
     children.dynamic("Protection", {}, { after: [made], protect: plan.isProtected || undefined });
-    for (const node of agentPool.replace) {
-      const inputs = {
-        ...this.forCli(),
-        access,
-        node,
-        pool: pool.label,
-        agentPool: agentPool.azureName,
-        count: agentPool.isAutoscaled ? undefined : agentPool.min,
-        drainSeconds: maintenance.drainSeconds,
-      };
-      this.writes.push(children.dynamic("MachineReplacement", inputs, { after: [...this.writes] }, node));
-    }
+    declareReplacements(children, planned, { ...this.forCli(), access }, this.writes);
     return { resources: [made] };
   }
 

@@ -1,5 +1,6 @@
 /** What a cloud's folder provides. Nothing here names a cloud's SDK, which is loaded only when a region uses it. */
 import * as pulumi from "@pulumi/pulumi";
+import type { PoolHost } from "../../src/model/azure/pool-host";
 import type { ComputePoolPlan } from "../../src/model/cloud/compute-pool";
 import type { Health } from "../../src/model/cloud/health";
 import type { NetworkPlan, NetworkSite } from "../../src/model/cloud/network";
@@ -61,12 +62,16 @@ export interface BuiltPool {
 }
 
 /** @internal */
-export interface BuiltCluster {
+export interface PoolBuilder {
+  declarePool(owner: Owner, plan: PlannedPool, connection: Connection, origin: pulumi.Resource): BuiltPool;
+}
+
+/** @internal */
+export interface BuiltCluster extends PoolBuilder {
   /** A resource that is deleted exactly when the cluster is. */
   readonly anchor: pulumi.Resource;
   readonly kubeconfig: pulumi.Output<string>;
   readonly forBundle: Pick<BundleTarget, "kubeadm" | "aks">;
-  declarePool(owner: Owner, plan: PlannedPool, connection: Connection, origin: pulumi.Resource): BuiltPool;
   /** For what needs both the cloud and the cluster's own API. */
   onConnected?(connection: Connection): void;
 }
@@ -78,6 +83,8 @@ export interface Cloud {
   readonly tenants: Readonly<Record<string, Tenant>>;
   network(owner: Owner, plan: NetworkPlan): NetworkIds & { vlan?: pulumi.Output<number> };
   computePool?(owner: Owner, plan: ComputePoolPlan, network: BuiltNetwork): Record<string, ServerInfo>;
+  /** For a cluster that the library did not build. */
+  poolsOf?(host: PoolHost): PoolBuilder;
 }
 
 /** @internal */

@@ -15,13 +15,17 @@ const PACKAGES = {
   kubeadm: `kubernetes-node=${KUBERNETES}`,
   actionlint: "actionlint=1.7",
   go: "go-nocgo=1.26",
+  node: "nodejs=22",
 };
 
 export type CondaTool = keyof typeof PACKAGES;
 
 export async function condaTool(program: CondaTool): Promise<string> {
-  const found = onPath(program);
-  if (found) return found;
+  return onPath(program) ?? pinnedTool(program);
+}
+
+/** In the pinned version, whatever PATH has. */
+export async function pinnedTool(program: CondaTool): Promise<string> {
   const spec = PACKAGES[program];
   const folder = await cached(spec.replace(/=.*/, ""), spec, `Installing ${spec} from conda-forge`, async (prefix) => {
     const conda = onPath("micromamba") ?? onPath("mamba") ?? onPath("conda");

@@ -8,7 +8,7 @@ import { quote, Report, suggest } from "./problems";
 import { poolSettings } from "./schema/gpu";
 import { builtPoolKeys } from "./schema/kubeadm";
 import type { GpuPoolSpec, PoolFacts } from "./spec";
-import type { AksPlan } from "./azure/cluster";
+import type { PoolHost } from "./azure/pool-host";
 import { planAgentPool, type AgentPoolPlan } from "./azure/pool";
 import { azurePoolKeys } from "./schema/azure";
 import { firstName } from "./renaming";
@@ -29,6 +29,7 @@ export interface PlannedPool {
 
 /** What follows from where the nodes come from. */
 type Nodes = Omit<PoolFacts, "name"> & Omit<PlannedPool, "facts" | "pool" | "maintenance">;
+type Host = Pick<ClusterPlan, "kubeadm"> & { readonly aks?: PoolHost };
 type SizedSpec = GpuPoolSpec & Required<Pick<GpuPoolSpec, "flavor" | "size">>;
 
 function namedNodes(spec: GpuPoolSpec, gpuModels: GpuModels | undefined, report: Report): Nodes | undefined {
@@ -67,7 +68,7 @@ function openStackNodes(name: string, spec: SizedSpec, cluster: KubeadmPlan, rep
   };
 }
 
-function azureNodes(name: string, spec: SizedSpec, cluster: AksPlan, report: Report): Nodes | undefined {
+function azureNodes(name: string, spec: SizedSpec, cluster: PoolHost, report: Report): Nodes | undefined {
   const agentPool = planAgentPool(name, spec, cluster, report);
   if (!agentPool) return undefined;
   const {
@@ -90,7 +91,7 @@ function azureNodes(name: string, spec: SizedSpec, cluster: AksPlan, report: Rep
 function nodesOf(
   name: string,
   spec: GpuPoolSpec,
-  { kubeadm, aks }: ClusterPlan,
+  { kubeadm, aks }: Host,
   gpuModels: GpuModels | undefined,
   report: Report,
 ): Nodes | undefined {
@@ -122,7 +123,7 @@ function planMaintenance(spec: GpuPoolSpec, known: readonly string[] | undefined
 export function planClusterPool(
   name: string,
   spec: GpuPoolSpec,
-  cluster: ClusterPlan,
+  cluster: Host,
   gpuModels: GpuModels | undefined,
   report: Report,
   catalogReport = report.at("gpuModels"),

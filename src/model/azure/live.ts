@@ -3,6 +3,7 @@ import { quote } from "../problems";
 import { SYSTEM_POOL, type AksPlan } from "./cluster";
 import { NODE_POOL_LABEL } from "./labels";
 import type { AgentPoolPlan } from "./pool";
+import type { PoolHost } from "./pool-host";
 import { isOlder, MAX_POOL_LAG, minorOf } from "./versions";
 
 export interface LivePool {
@@ -62,7 +63,7 @@ export function systemPoolWarning(
   return `aks.systemPool counts only when the cluster is made, and the pool has ${pool.count} of ${pool.vmSize}. Change it with \`az aks nodepool\`, or put the setting back.`;
 }
 
-export function poolProblem(plan: AgentPoolPlan, cluster: AksPlan, live: LiveCluster | undefined): string | undefined {
+export function poolProblem(plan: AgentPoolPlan, cluster: PoolHost, live: LiveCluster | undefined): string | undefined {
   const pool = live?.agentPoolProfiles?.find(({ name }) => name === plan.azureName);
   if (!pool)
     return plan.isStopped

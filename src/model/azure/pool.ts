@@ -4,8 +4,9 @@ import { contentHash } from "../names";
 import { quote, type Report } from "../problems";
 import type { GpuPoolSpec, SpotSpec } from "../spec";
 import { gibibytes, secondsOf } from "../units";
-import { azureTags, type AksPlan } from "./cluster";
+import { azureTags } from "./cluster";
 import { checkNodeLabels, NO_OPERATOR_DRIVER, SPOT_KEY } from "./labels";
+import type { PoolHost } from "./pool-host";
 import { findSize, type Size } from "./sizes";
 import { isOlder, MAX_POOL_LAG, minorOf } from "./versions";
 
@@ -99,7 +100,7 @@ function spotOf({ maxPrice = -1, eviction = "delete" }: SpotSpec, report: Report
 
 function zonesOf(
   { zone, zones, size, placementGroup }: GpuPoolSpec,
-  { room }: AksPlan,
+  { room }: PoolHost,
   report: Report,
 ): string[] | undefined {
   const isAzureZone = zone !== undefined && /^[123]$/.test(zone);
@@ -191,7 +192,7 @@ function upgradeOf(
   return { ...(!spot && pace), drainTimeoutInMinutes: minutes };
 }
 
-function versionOf({ version: typed }: GpuPoolSpec, cluster: AksPlan, report: Report): string {
+function versionOf({ version: typed }: GpuPoolSpec, cluster: PoolHost, report: Report): string {
   const version = typed?.replace(/^v/, "");
   if (version === undefined) return cluster.version;
   if ((cluster.upgradeChannel ?? "none") !== "none")
@@ -209,7 +210,7 @@ function versionOf({ version: typed }: GpuPoolSpec, cluster: AksPlan, report: Re
 export function planAgentPool(
   name: string,
   spec: GpuPoolSpec & Required<Pick<GpuPoolSpec, "flavor" | "size">>,
-  cluster: AksPlan,
+  cluster: PoolHost,
   report: Report,
 ): AgentPoolPlan | undefined {
   const { spot, placementGroup, maxSurge: surge = 0 } = spec;

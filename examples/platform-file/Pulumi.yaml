@@ -1,0 +1,4 @@
+name: platform-file
+description: A whole platform from one file
+runtime: nodejs
+main: index.ts
