@@ -53,6 +53,7 @@ export function planned(pools, settings = {}, { kubeadm, aks, ...platform } = {}
       version: cluster.bundle,
       catalog: new BundleCatalog(spec.bundles, report),
       mirror: spec.mirror,
+      registries: spec.registries,
       now: 0,
     },
     report,

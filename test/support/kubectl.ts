@@ -8,14 +8,20 @@ const CHATTER =
   /^(events|leases|componentstatuses|endpoints|endpointslices|ipaddresses|customresourcedefinitions|apiservices)(\.|$)/;
 
 export class Kubectl {
-  constructor(private readonly flags) {}
+  constructor(
+    private readonly flags,
+    private readonly env = {},
+  ) {}
 
   static admin = (context) => new Kubectl(["--context", context]);
-  static with = (kubeconfig) => new Kubectl(["--kubeconfig", fileWith(kubeconfig, "kubeconfig")]);
+  static with = (kubeconfig, env) => new Kubectl(["--kubeconfig", fileWith(kubeconfig, "kubeconfig")], env);
 
   try(args, object) {
     const words = typeof args === "string" ? args.split(" ") : args;
-    return execute("kubectl", [...this.flags, ...words], { env: lab.env, input: object && JSON.stringify(object) });
+    return execute("kubectl", [...this.flags, ...words], {
+      env: { ...lab.env, ...this.env },
+      input: object && JSON.stringify(object),
+    });
   }
 
   async run(args, object) {

@@ -1,17 +1,23 @@
 import assert from "node:assert/strict";
 import { reviewMarkdown } from "../../src/model/review/markdown";
 
-/** Reviews the stack's preview, runs `up`, and holds the review's counts against what the engine did. */
-export async function reviewThenUp(stack, ...flags) {
+export async function reviewOf(stack, ...flags) {
   const { code, stdout, output } = await stack.command("review", "--json", ...flags);
   assert.ok(code === 0 || code === 3, output);
   const review = JSON.parse(stdout);
-  await stack.up();
-  const [{ resourceChanges }] = await stack.run("stack", "history", "--json");
-  const { same, ...done } = { create: 0, import: 0, update: 0, replace: 0, delete: 0, ...resourceChanges };
-  assert.deepEqual(review.counts, done);
   assert.deepEqual([review.complete, code], [true, review.tripped.length > 0 ? 3 : 0]);
-  return { ...review, markdown: reviewMarkdown(review) };
+  return review;
+}
+
+/** Reviews the stack's preview, runs `up`, and holds the review's counts against what the engine did. */
+export async function reviewThenUp(stack, ...flags) {
+  const review = await reviewOf(stack, ...flags);
+  const output = await stack.up();
+  const [{ resourceChanges }] = await stack.run("stack", "history", "--json");
+  const { same, read, ...done } = { create: 0, import: 0, update: 0, replace: 0, delete: 0, ...resourceChanges };
+  assert.deepEqual(review.counts, done);
+  const updated = [...output.matchAll(/:(\w+ \S+) updated /g)].map(([, resource]) => resource).sort();
+  return { ...review, updated, markdown: reviewMarkdown(review) };
 }
 
 export async function statusOf(stack, ...flags) {

@@ -60,6 +60,27 @@ describe("a review", () => {
     assert.doesNotMatch(JSON.stringify(result), /secret/);
   });
 
+  it("tells what running work feels of drivers, repairs, datasets and queues", () => {
+    const effects = (kind, was, is) =>
+      review([component(kind, "it", was, is)])
+        .disruptive.map(({ effect }) => effect)
+        .join();
+    const ofPool = (was, is) => effects("GpuPool", pool(2, "H100", was), pool(2, "H100", is));
+    const ofPlace = (...sides) =>
+      effects("Project", ...sides.map((it) => ({ clusters: [{ ...project(1).clusters[0], ...it }] })));
+    const driver = { version: "580.95.05", paused: false, waitsForJobs: false };
+    assert.match(ofPool({}, { driver }), /from the bundle's to 580.95.05. That restarts it on all its nodes at once/);
+    assert.match(ofPool({ driver: { ...driver, paused: true } }, { driver }), /roll-out of driver 580.95.05 goes on/);
+    assert.equal(ofPool({ maintenance: ["a"], replace: ["a"] }, { replace: ["a"] }), "");
+    assert.match(
+      ofPlace({ datasets: [{ name: "d", access: "readOnly" }] }, {}),
+      /d on train is taken away. The data stays/,
+    );
+    const queue = (gpus) => ({ queue: { name: "q", borrowing: { "requests.nvidia.com/gpu": gpus } } });
+    assert.match(ofPlace(queue("4"), queue("2")), /may borrow of requests.nvidia.com\/gpu on train falls from 4 to 2/);
+    assert.equal(ofPlace(queue("2"), queue("4")), "");
+  });
+
   it("lists others' resources, and takes no retained one for lost", () => {
     const bucket = (name, old) => resource("delete", "aws:s3/bucketV2:BucketV2", name, undefined, { old });
     const { destructive, tripped } = review([bucket("kept", { retainOnDelete: true }), bucket("models")], ["data"]);

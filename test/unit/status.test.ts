@@ -21,6 +21,30 @@ describe("status", () => {
     assert.match(poolNodeFinding(node(offers, {}, "Unknown"), mig).problem, /not ready/);
   });
 
+  it("follows a driver's roll-out", () => {
+    const told = (running, state, driver) => {
+      const labels = { "nvidia.com/cuda.driver-version.full": running, "nvidia.com/gpu-driver-upgrade-state": state };
+      return driverFindings(node({}, labels), { driver })
+        .map(({ health, problem }) => `${health} ${problem}`)
+        .join();
+    };
+    const version = "580.95.05";
+    assert.deepEqual(
+      [told(version, "", { version }), told(version, "", { version: "580" }), told(version)],
+      ["", "", ""],
+    );
+    assert.match(told("570.1.2", "wait-for-jobs-required", { version }), /^degraded .*570.1.2.*waiting for its jobs/);
+    assert.match(told("570.1.2", "", { version, paused: true }), /is paused/);
+    assert.match(told("570.1.2", "upgrade-failed", { version }), /^error .*go back/);
+  });
+
+  it("takes an empty, cordoned node in maintenance for healthy", () => {
+    const closed = { ...node({}), spec: { unschedulable: true } };
+    const agent = { metadata: { name: "agent", namespace: "a", ownerReferences: [{ kind: "DaemonSet" }] } };
+    assert.equal(maintenanceFinding(closed, [agent]).health, "healthy");
+    assert.match(maintenanceFinding(node({}), []).problem, /not cordoned/);
+  });
+
   it("tells of credentials and bundles near their end", () => {
     const health = (days, issuedAt) => expiryFindings("It", days * DAY_MS, 0, issuedAt)[0]?.health;
     assert.deepEqual(

@@ -12,10 +12,12 @@ const yamlOf = (app, path) => parse(upstreamFile(app, path), { uniqueKeys: false
 const withoutUndefined = (values) => JSON.parse(JSON.stringify(values));
 
 /** Keys that upstream's values file shows only in a comment. */
-const COMMENTED = { "openstack-cinder-csi": { secret: { name: "" } } };
+const COMMENTED = { "openstack-cinder-csi": { secret: { name: "" } }, admiralty: { imagePullSecretName: "" } };
+/** Keys that only upstream's templates show. */
+const UNLISTED = { "gpu-operator": { dcgm: { imagePullSecrets: [] }, dcgmExporter: { imagePullSecrets: [] } } };
 
 function defaultsOf(app) {
-  const values = merge(yamlOf(app, "values.yaml"), COMMENTED[app]);
+  const values = merge(yamlOf(app, "values.yaml"), COMMENTED[app] ?? UNLISTED[app]);
   return values[NFD]
     ? { ...values, [NFD]: merge(yamlOf("gpu-operator", `charts/${NFD}/values.yaml`), values[NFD]) }
     : values;
@@ -51,7 +53,8 @@ function checkedCharts(platform) {
 describe("bundle 1.0.0 against upstream's charts", () => {
   needsSharedData();
   let plain, mirrored;
-  before(() => ([plain, mirrored] = [checkedCharts(), checkedCharts({ mirror: `https://${MIRROR}` })]));
+  const registries = { "mirror.example.com": { username: "robot", password: { secret: "registry" } } };
+  before(() => ([plain, mirrored] = [checkedCharts(), checkedCharts({ mirror: `https://${MIRROR}`, registries })]));
 
   it("names the repository, chart and version that upstream publishes", () => {
     assert.equal(new Set(plain.map(({ name }) => name)).size, 15);
@@ -143,6 +146,14 @@ describe("bundle 1.0.0 against upstream's charts", () => {
       );
       assert.deepEqual(elsewhere, [], name);
     }
+  });
+
+  it("gives the mirror's login to every chart, wherever its values take one", () => {
+    for (const { name, values } of mirrored)
+      assert.ok(
+        leaves(values).some(([path, value]) => /pull_?secret/i.test(path) && value === `${name}-registries`),
+        name,
+      );
   });
 
   it("moves each image to the mirror under the name that upstream gives it", () => {

@@ -174,8 +174,9 @@ describe("with upstream's data", () => {
     assert.ok(!validate({ telemetri: {} }));
   });
 
-  it("the sample platform has no error", () => {
-    const { spec, problems } = loadPlatform(join(SHARED, "samples/platform.yaml"));
-    assert.deepEqual([spec.name, problems.filter(isError).map(formatProblem)], ["acme", []]);
-  });
+  for (const [file, name] of Object.entries({ "platform.yaml": "acme", "overlay.yaml": "acme-prod" }))
+    it(`the sample ${file} has no error`, () => {
+      const { spec, problems } = loadPlatform(join(SHARED, "samples", file));
+      assert.deepEqual([spec.name, problems.filter(isError).map(formatProblem)], [name, []]);
+    });
 });

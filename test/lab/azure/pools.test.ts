@@ -4,6 +4,7 @@ import { arm, azureNow, ofType, platformWith } from "../../support/azure";
 import { kubectlOf, PROGRAM } from "../../support/kubeadm";
 import { lifecycle } from "../../support/lifecycle";
 import { TestStack } from "../../support/stack";
+import { parse } from "yaml";
 
 const BASE = { flavor: "Standard_NC24ads_A100_v4", size: 1 };
 const AUTOSCALED = { size: { min: 0, max: 4 } };
@@ -47,6 +48,8 @@ describe("the pools of an AKS cluster", () => {
   lifecycle(
     () => TestStack.ofPlatform(platform(before), PROGRAM),
     (life) => {
+      const projects = { vision: { clusters: { train: {} } } };
+      let spec;
       const stepsOnAzure = async () =>
         (await life.stack.plan()).filter((step) => / (AgentPool|ManagedCluster) /.test(step));
 
@@ -99,7 +102,9 @@ describe("the pools of an AKS cluster", () => {
         };
         assert.equal((await ofType("ManagedCluster"))[0].inputs.autoUpgradeProfile.nodeOSUpgradeChannel, "None");
         const output = await life.stack
-          .declare(platform({ size: after.size, version: after.version }, { version: "1.36", aks }))
+          .declare(
+            (spec = { ...platform({ size: after.size, version: after.version }, { version: "1.36", aks }), projects }),
+          )
           .up();
         assert.match(output, /aks.systemPool counts only when the cluster is made/);
         assert.deepEqual((await ofType("AgentPool")).map(({ inputs }) => inputs.orchestratorVersion).sort(), [
@@ -108,6 +113,28 @@ describe("the pools of an AKS cluster", () => {
         ]);
         assert.match((await life.stack.outputs()).kubeconfig, /azurecli/);
         assert.equal((await (await kubectlOf(life.stack)).names("nodes")).length, 4);
+      });
+
+      it("are reached by people through their own Entra login", async () => {
+        const { code, stdout, output } = await life.stack.command("kubeconfig", "platform.yaml", "vision");
+        assert.equal(code, 0, output);
+        const [{ user }] = parse(stdout).users;
+        assert.deepEqual([Object.keys(user), user.exec.command, user.exec.env], [["exec"], "kubelogin", undefined]);
+        assert.ok(user.exec.args.includes("azurecli"));
+      });
+
+      it("give one machine back for another, once, and survive a rename", async () => {
+        const kubectl = await kubectlOf(life.stack);
+        const nodes = () => kubectl.names("nodes -l gpu-platform/pool=size");
+        const [faulty, sound] = await nodes();
+        const size = { ...after.size, replace: [faulty] };
+        const withPools = (pools) =>
+          life.stack.declare({ ...spec, clusters: { train: { ...spec.clusters.train, pools } } });
+        await withPools({ size, version: after.version }).up();
+        const repaired = await nodes();
+        assert.deepEqual([repaired.length, repaired.includes(faulty), repaired.includes(sound)], [2, false, true]);
+        await withPools({ big: { ...size, renamedFrom: "size" }, version: after.version }).up();
+        assert.deepEqual(await nodes(), repaired);
       });
 
       it("meet a stand-in that fails as ARM does", async () => {

@@ -37,6 +37,7 @@ describe("the boot of a cluster with a single control-plane node", () => {
     ...platformWith({
       bundle: "1.0.0",
       auditLog: true,
+      oidc: { issuer: "https://127.0.0.1:1", clientId: "kubernetes" },
       nodeSettings,
       controlPlane: { flavor: "cpu.medium", size: 1 },
       pools: { gpu: { flavor: "gpu.small", size: 1 } },

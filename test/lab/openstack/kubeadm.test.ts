@@ -6,6 +6,8 @@ import { pod } from "../../support/kubectl";
 import { lifecycle } from "../../support/lifecycle";
 import { admin, adminAuth, cloudNow, neutron, serverIds, serverName } from "../../support/openstack";
 import { TestStack } from "../../support/stack";
+import { startIssuer } from "../../support/oidc";
+import { reviewThenUp } from "../../support/review";
 
 const CONTROL = [0, 1, 2].map((place) => serverName("test-train-control", place));
 const WHOLE = [0, 1].map((place) => serverName("test-train-whole", place));
@@ -13,6 +15,7 @@ const SLICES = serverName("test-train-slices", 0);
 
 describe("a cluster of three control-plane nodes and two GPU pools on OpenStack", () => {
   needsKubernetesImages();
+  let issuer;
   let spec = {
     ...platformWith({
       bundle: "1.0.0",
@@ -29,7 +32,9 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
       },
     }),
     projects: {
+      speech: { members: { admins: ["group:speech"] }, clusters: { train: {} } },
       vision: {
+        members: { editors: ["group:vision"] },
         serviceAccounts: { ci: { role: "editor" } },
         clusters: { train: { "nvidia.com/gpu": 1, "nvidia.com/mig-1g.10gb": 1 } },
       },
@@ -38,6 +43,8 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
 
   lifecycle(
     async () => {
+      issuer = await startIssuer();
+      spec = merge(spec, { clusters: { train: { oidc: issuer.oidc } } });
       const stack = await TestStack.ofPlatform(spec, PROGRAM);
       await stack.setSecret("s3", "s3-key");
       const plan = await stack.plan();
@@ -75,6 +82,20 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
           await kubectl.names("secrets -n kube-system --field-selector type=bootstrap.kubernetes.io/token"),
           [],
         );
+      });
+
+      it("lets a person in as themselves, with their group's rights in their project and none in another", async () => {
+        const { code, stdout: kubeconfig, output } = await life.stack.command("kubeconfig", "platform.yaml", "vision");
+        assert.equal(code, 0, output);
+        assert.doesNotMatch(kubeconfig, /client-key|client-certificate|token:|password/);
+        const member = issuer.person(kubeconfig, { email: "member@example.com", groups: ["vision"] });
+        assert.match(await member.run("auth whoami"), /member@example.com/);
+        assert.deepEqual(await member.names("pods"), ["slice", "train"]);
+        await member.run("create configmap mine");
+        for (const elsewhere of ["pods -n speech", "secrets -n kube-system", "nodes"])
+          await member.refuses(`get ${elsewhere}`, /Forbidden/);
+        const impostor = issuer.person(kubeconfig, { email: "other@example.com", groups: ["system:masters"] });
+        await impostor.refuses("get --raw /api/v1/nodes", /Unauthorized|must be logged in/);
       });
 
       it("is behind a load balancer that admits the allowed ranges and its own nodes", async () => {
@@ -164,6 +185,31 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
         );
         assert.deepEqual(await kubectl.names("pods -n vision"), ["slice"]);
         assert.equal((await serverIds())[SLICES], before[SLICES]);
+      });
+
+      it("rebuilds exactly the node under replace, once", async () => {
+        const { [WHOLE[0]]: old, ...others } = await serverIds();
+        const { destructive, disruptive } = await reviewThenUp(change({ pools: { whole: { replace: [WHOLE[0]] } } }));
+        assert.deepEqual(
+          destructive.map(({ id }) => id),
+          ["pool/train/whole"],
+        );
+        assert.match(disruptive[0].effect, new RegExp(`runs on ${WHOLE[0]} ends`));
+        const { [WHOLE[0]]: rebuilt, ...kept } = await serverIds();
+        assert.deepEqual(
+          [kept, rebuilt === old, (await kubectl.names("nodes")).includes(WHOLE[0])],
+          [others, false, true],
+        );
+        await life.stack.up("--expect-no-changes");
+      });
+
+      it("is not rebuilt again when the name goes, nor when its pool is renamed", async () => {
+        const before = await serverIds();
+        const { whole, ...pools } = spec.clusters.train.pools;
+        pools.full = { ...whole, replace: [], renamedFrom: "whole", maintenance: [WHOLE[1]] };
+        spec = { ...spec, clusters: { train: { ...spec.clusters.train, pools } } };
+        assert.deepEqual(await eventsDuring(() => life.stack.declare(spec).up()), [`cordoned ${WHOLE[1]}`]);
+        assert.deepEqual(await serverIds(), before);
       });
 
       it("keeps its servers through a destroy while it is protected", async () => {
