@@ -47,12 +47,7 @@ export class AutoscalingVm extends Component {
     if (found) needApp(found, spec.cluster, "neonvm", "neonvm: {}", report.at("cluster"));
     const planned =
       found &&
-      planVm(
-        name,
-        spec,
-        { namespace, pools: found.pools, neonvm: found.bundle?.neonvm, project: found.project },
-        report,
-      );
+      planVm(name, spec, { namespace, pools: found.pools, neonvm: found.neonvm, project: found.project }, report);
     const { plan, place } = orStop(
       "AutoscalingVm",
       resourceName,

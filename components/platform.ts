@@ -1,31 +1,29 @@
-import type * as pulumi from "@pulumi/pulumi";
-import { loadPlatform } from "../src/file/load";
+import * as pulumi from "@pulumi/pulumi";
 import { splitBundleSettings } from "../src/model/bundle/app";
 import { entries, mapValues, own } from "../src/model/data";
 import { childName } from "../src/model/names";
-import { checkPlatform } from "../src/model/platform";
-import { Report } from "../src/model/problems";
-import type { PlatformSpec } from "../src/model/spec";
+import type { ClusterSpec, PlatformSpec } from "../src/model/spec";
 import { AppBundle, type AppBundleArgs } from "./app-bundle/app-bundle";
 import { Cluster, type ClusterArgs } from "./cluster";
 import { GpuPool, type GpuPoolArgs } from "./gpu-pool";
 import { Organization, type OrganizationArgs } from "./organization";
 import { Project, type ProjectArgs } from "./project/project";
-import { Component, orStop } from "./support/component";
-import { checkSecretsAreSet } from "./support/secrets";
+import { Component } from "./support/component";
 import { transformed, type Transform } from "./support/transform";
-import { parseArguments } from "./support/arguments";
-import { mirror } from "../src/model/schema/apps";
 import { ComputePool, type ComputePoolArgs } from "./compute-pool";
 import { Network, type NetworkArgs } from "./network";
 import { Region, type RegionArgs } from "./region";
 import { connectionsOf } from "../src/model/cloud/rules";
 import { withTenantDefaults } from "../src/model/cloud/tenants";
-import { forwardingsOf, withImplied } from "../src/model/implied";
+import { forwardingsOf } from "../src/model/implied";
 import { AutoscalingVm, type AutoscalingVmArgs } from "./autoscaling-vm";
 import { MultiClusterTarget, type MultiClusterTargetArgs } from "./target/multi-cluster-target";
 import { VirtualCluster, type VirtualClusterArgs } from "./virtual-cluster";
 import { Dataset, type DatasetArgs } from "./dataset";
+import type { Need } from "../src/model/parts";
+import { outputsOf, PartOutputs } from "./parts/outputs";
+import { ClusterElsewhere, NetworkElsewhere } from "./parts/references";
+import { checkedScope } from "./parts/scope";
 
 type ComponentTransform<Args> = Transform<
   { -readonly [Key in keyof Args]: Args[Key] },
@@ -51,6 +49,10 @@ export interface PlatformTransforms {
 export type PlatformArgs = {
   /** Takes the place of the file's `mirror`. */
   readonly mirror?: PlatformSpec["mirror"];
+  /** Which of the file's `parts` this stack holds. The whole file is still checked. */
+  readonly part?: string;
+  /** Gives the `partOutputs` that another part's stack exports, as a rule through a `StackReference`. */
+  readonly outputsOf?: (part: string) => pulumi.Input<unknown>;
   readonly transform?: PlatformTransforms;
 } & (
   | {
@@ -64,23 +66,6 @@ export type PlatformArgs = {
 );
 
 type ByName<T> = Readonly<Record<string, T>>;
-
-function check(args: PlatformArgs) {
-  const { spec, problems, locate } =
-    "file" in args ? loadPlatform(args.file) : { ...checkPlatform(args.spec), locate: undefined };
-  const secrets = new Report();
-  checkSecretsAreSet(args.mirror ? { ...spec, mirror: undefined } : spec, secrets);
-  const override = new Report(["mirror"]);
-  parseArguments(mirror.optional(), args.mirror, override);
-  return {
-    spec,
-    problems: [
-      ...override.problems,
-      ...problems,
-      ...secrets.problems.map((problem) => ({ ...problem, ...locate?.(problem.path) })),
-    ],
-  };
-}
 
 /** The entry that a checked reference names. */
 const named = <T>(all: ByName<T>, name: string): T => own(all, name) as T;
@@ -102,20 +87,32 @@ export class Platform extends Component {
   readonly virtualClusters: ByName<VirtualCluster>;
   readonly targets: ByName<MultiClusterTarget>;
   readonly autoscalingVms: ByName<AutoscalingVm>;
+  /** With `part`: what the other parts need of this one. Export it. The credentials in it are secrets. */
+  readonly partOutputs: pulumi.Output<unknown>;
 
   constructor(resourceName: string, args: PlatformArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { problems, spec: parsed } = check(args);
-    const spec = withImplied(orStop("Platform", resourceName, problems, parsed));
-    super("Platform", resourceName, { summary: { name: spec.name }, problems, tellsChildrensWarnings: true }, opts);
+    const { whole, held: spec, needs, poolFacts, problems } = checkedScope(resourceName, args);
+    const summary = { name: spec.name, part: args.part };
+    super("Platform", resourceName, { summary, problems, tellsChildrensWarnings: true }, opts);
 
     const { transform = {} } = args;
     const { registries } = spec;
     const child = <Args>(change: ComponentTransform<Args> | undefined, path: string[], childArgs: Args) =>
       transformed(change, childName(resourceName, ...path), childArgs, { parent: this });
     const organizationOf = (project: string | undefined) => {
-      const name = project === undefined ? undefined : own(spec.projects, project)?.organization;
+      const name = project === undefined ? undefined : own(whole.projects, project)?.organization;
       return name === undefined ? undefined : named(this.organizations, name);
     };
+    const outputsFrom = new Map(
+      [...new Set(needs.map(({ part }) => part))].map((part) => [part, new PartOutputs(part, args.outputsOf?.(part))]),
+    );
+    const needed = <T>(wanted: Need["section"], refer: (name: string, outputs: PartOutputs) => T) =>
+      Object.fromEntries(
+        needs
+          .filter(({ section }) => section === wanted)
+          .map(({ name, part }) => [name, refer(name, outputsFrom.get(part) as PartOutputs)]),
+      );
+    const regionOf = (network: string) => named(whole.networks ?? {}, network).region;
 
     this.name = spec.name;
     this.organizations = mapValues(
@@ -124,11 +121,18 @@ export class Platform extends Component {
         new Organization(...child<OrganizationArgs>(transform.organization, [name], { ...organization, name })),
     );
     this.regions = mapValues(spec.regions, (region, name) => {
-      const regionArgs = { ...withTenantDefaults(region, spec), name, platform: spec.name, gpuModels: spec.gpuModels };
+      const need = needs.find((it) => it.section === "networks" && regionOf(it.name) === name);
+      const settings = {
+        name,
+        platform: spec.name,
+        gpuModels: spec.gpuModels,
+        elsewhere: need && outputsFrom.get(need.part),
+      };
+      const regionArgs = { ...withTenantDefaults(region, whole), ...settings };
       return new Region(...child<RegionArgs>(transform.region, [name], regionArgs));
     });
     this.networks = mapValues(spec.networks, (network, name) => {
-      const connectedTo = connectionsOf(name, spec.networks ?? {}).map(({ cidr }) => cidr);
+      const connectedTo = connectionsOf(name, whole.networks ?? {}).map(({ cidr }) => cidr);
       const references = {
         region: named(this.regions, network.region),
         organization: organizationOf(network.project),
@@ -136,17 +140,25 @@ export class Platform extends Component {
       };
       return new Network(...child<NetworkArgs>(transform.network, [name], { ...network, name, ...references }));
     });
+    const networks: ByName<Network | NetworkElsewhere> = {
+      ...this.networks,
+      ...needed(
+        "networks",
+        (name, outputs) =>
+          new NetworkElsewhere(name, whole.networks ?? {}, named(this.regions, regionOf(name)), outputs),
+      ),
+    };
     this.computePools = mapValues(spec.computePools, (pool, name) => {
-      const network = named(this.networks, pool.network);
-      const organization = organizationOf(pool.project ?? network.plan.project);
+      const network = named(networks, pool.network);
+      const organization = organizationOf(pool.project ?? own(whole.networks, pool.network)?.project);
       return new ComputePool(
         ...child<ComputePoolArgs>(transform.computePool, [name], { ...pool, name, network, organization }),
       );
     });
     this.clusters = mapValues(spec.clusters, (all, name) => {
       const [, { pools, bundle, ...cluster }] = splitBundleSettings(all);
-      const network = cluster.network === undefined ? undefined : named(this.networks, cluster.network);
-      const organization = organizationOf(cluster.project ?? network?.plan.project);
+      const network = cluster.network === undefined ? undefined : named(networks, cluster.network);
+      const organization = organizationOf(cluster.project ?? own(whole.networks, cluster.network ?? "")?.project);
       return new Cluster(...child<ClusterArgs>(transform.cluster, [name], { ...cluster, name, network, organization }));
     });
     this.pools = mapValues(spec.clusters, ({ pools }, key) =>
@@ -167,23 +179,38 @@ export class Platform extends Component {
       return [[key, new AppBundle(...child<AppBundleArgs>(transform.bundle, [key], bundleArgs))] as const];
     });
     this.bundles = Object.fromEntries(withBundle);
-    const sites = mapValues(places, (place, key) => ({ ...place, bundle: own(this.bundles, key) }));
+    const sites = {
+      ...mapValues(places, (place, key) => ({ ...place, bundle: own(this.bundles, key) })),
+      ...needed("clusters", (name, outputs) => {
+        const [settings, pools] = [
+          named<ClusterSpec>(whole.clusters ?? {}, name),
+          Object.freeze(own(poolFacts, name) ?? []),
+        ];
+        const cluster = new ClusterElsewhere(childName(resourceName, name), name, settings, pools, outputs, {
+          parent: this,
+        });
+        return { cluster, pools, bundle: settings };
+      }),
+    };
     this.datasets = mapValues(spec.datasets, (dataset, name) => {
-      const clusters = Object.fromEntries(dataset.clusters.map((key) => [key, named(this.clusters, key)]));
+      const clusters = Object.fromEntries(dataset.clusters.map((key) => [key, named(sites, key).cluster]));
       return new Dataset(...child<DatasetArgs>(transform.dataset, [name], { ...dataset, name, clusters }));
     });
     this.projects = mapValues(spec.projects, (project, name) => {
       const clusters = mapValues(project.clusters, (quota, key) => ({
         ...named(sites, key),
         quota,
-        forwardsTo: forwardingsOf(name, key, spec),
+        forwardsTo: forwardingsOf(name, key, whole),
       }));
-      const datasets = mapValues(project.datasets, (access, key) => ({ dataset: named(this.datasets, key), access }));
+      const datasets = mapValues(project.datasets, (access, key) => ({
+        dataset: own(this.datasets, key) ?? named(whole.datasets ?? {}, key),
+        access,
+      }));
       const projectArgs = { ...project, name, clusters, datasets, registries, organization: organizationOf(name) };
       return new Project(...child<ProjectArgs>(transform.project, [name], projectArgs));
     });
     this.virtualClusters = mapValues(spec.virtualClusters, ({ bundle: version, apps, ...virtual }, name) => {
-      const { cluster, pools: hostPools } = named(places, virtual.cluster);
+      const { cluster, pools: hostPools } = named(sites, virtual.cluster);
       const references = {
         cluster,
         hostPools,
@@ -208,6 +235,7 @@ export class Platform extends Component {
       const vmArgs = { ...vm, name, project: named(this.projects, vm.project) };
       return new AutoscalingVm(...child<AutoscalingVmArgs>(transform.autoscalingVm, [name], vmArgs));
     });
+    this.partOutputs = pulumi.output(args.part === undefined ? undefined : outputsOf(this, spec.clusters));
     this.registerOutputs();
   }
 }

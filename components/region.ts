@@ -9,11 +9,14 @@ import { regionSummary } from "../src/model/summary";
 import { nameOf, parseArguments, type Named } from "./support/arguments";
 import { loadCloud, type Cloud, type CloudTransforms, type Tenant } from "./support/cloud";
 import { Component, orStop } from "./support/component";
+import type { PartOutputs } from "./parts/outputs";
 
 export interface RegionArgs extends Named, RegionSpec, Pick<PlatformSpec, "gpuModels"> {
   /** The start of every cloud object's name. Default: the Pulumi project's and the stack's. */
   readonly platform?: string;
   readonly transform?: CloudTransforms;
+  /** @internal */
+  readonly elsewhere?: PartOutputs;
 }
 
 const schema = section({ ...regionKeys, platform: nameSchema.optional(), gpuModels: gpuModels.optional() });
@@ -31,7 +34,7 @@ export class Region extends Component {
   readonly cloud: Cloud;
 
   constructor(resourceName: string, args: RegionArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { name: _, transform, ...data } = args;
+    const { name: _, transform, elsewhere, ...data } = args;
     const report = new Report();
     const name = nameOf(resourceName, args, report);
     const {
@@ -46,7 +49,7 @@ export class Region extends Component {
 
     this.name = name;
     this.plan = plan;
-    this.cloud = new Kind({ name: resourceName, parent: this, transform }, plan);
+    this.cloud = new Kind({ name: resourceName, parent: this, transform }, plan, elsewhere);
     this.provider = this.cloud.provider;
     this.tenants = this.cloud.tenants;
     this.registerOutputs();

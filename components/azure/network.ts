@@ -28,7 +28,9 @@ export function declareOpening(
     sourcePortRange: "*",
     ...opening,
   };
-  return new SecurityRule(...children.of(children.transform.securityRule, key, args, { after: [group.resource] }));
+  return new SecurityRule(
+    ...children.of(children.transform.securityRule, key, args, { after: group.resource && [group.resource] }),
+  );
 }
 
 /** Subnets and rules are resources of their own, and never listed on their parent, which would delete the others. */

@@ -13,6 +13,7 @@ import { AddedPools } from "./added-pools";
 import { Children, transformsOf, type Group } from "./children";
 import { AksCluster } from "./cluster";
 import { declareNetwork } from "./network";
+import type { PartOutputs } from "../parts/outputs";
 
 export class AzureRegion implements Cloud {
   readonly provider: pulumi.ProviderResource;
@@ -20,7 +21,7 @@ export class AzureRegion implements Cloud {
   private readonly group: Group;
   private readonly addedPools = new Map<string, AddedPools>();
 
-  constructor(owner: Owner, { name, platform, azure }: RegionPlan) {
+  constructor(owner: Owner, { name, platform, azure }: RegionPlan, elsewhere?: PartOutputs) {
     const { location = "", subscriptionId, tenantId, resourceGroup: existing } = azure ?? {};
     const { parent } = owner;
     const transform = transformsOf(owner);
@@ -31,9 +32,10 @@ export class AzureRegion implements Cloud {
     const args = { resourceGroupName: identity.cloudName, location, tags: azureTags(identity) };
     // Deleting a group deletes all in it, so a replacement must fail on its name before it gets that far.
     const opts = { parent, provider, deleteBeforeReplace: false };
-    const resource = existing
-      ? undefined
-      : new ResourceGroup(...transformed(transform.resourceGroup, owner.name, args, opts));
+    const resource =
+      existing || elsewhere
+        ? undefined
+        : new ResourceGroup(...transformed(transform.resourceGroup, owner.name, args, opts));
     this.provider = provider;
     this.group = { provider, name: existing ?? identity.cloudName, location, resource };
   }

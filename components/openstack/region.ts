@@ -15,10 +15,11 @@ import { Children } from "./children";
 import { declareComputePool } from "./compute-pool";
 import { declareNetwork } from "./network";
 import type { Site } from "./site";
-import { declareTenant, type OpenStackTenant } from "./tenant";
+import { declareTenant, tenantOf, type OpenStackTenant, type TenantLogin } from "./tenant";
 import type { ClusterPlan } from "../../src/model/cluster";
 import { declareCluster } from "./cluster";
 import { firstName } from "../../src/model/renaming";
+import type { PartOutputs } from "../parts/outputs";
 
 /** With `cloud` or the environment, state holds no credential, so none can go stale there. */
 function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Output<CloudAccess> {
@@ -41,9 +42,10 @@ function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Ou
 export class OpenStackRegion implements Cloud {
   readonly provider: pulumi.ProviderResource;
   readonly tenants: Readonly<Record<string, OpenStackTenant>>;
+  readonly tenantLogins: Readonly<Record<string, TenantLogin>>;
   private readonly region: Omit<Site, "children">;
 
-  constructor(owner: Owner, plan: RegionPlan) {
+  constructor(owner: Owner, plan: RegionPlan, elsewhere?: PartOutputs) {
     const { openstack = {} } = plan;
     const flavors = entries(plan.flavors).map(([name, { cpus, memory, gpu, bareMetal = false }]) => ({
       name,
@@ -71,13 +73,17 @@ export class OpenStackRegion implements Cloud {
     this.provider = admin.provider;
     this.tenants = mapValues(openstack.tenants, (spec, name) => {
       const project = firstName(name, spec.renamedFrom);
-      return declareTenant(
-        { ...this.region, children: new Children(owner, admin).under(project) },
-        plan,
-        project,
-        spec,
-      );
+      const children = new Children(owner, admin).under(project);
+      if (!elsewhere) return declareTenant({ ...this.region, children }, plan, project, spec);
+      const login = elsewhere.read<pulumi.Unwrap<TenantLogin>>("regions", plan.name, name);
+      const [access, cloudsYaml] = [pulumi.secret(login.access), pulumi.secret(login.cloudsYaml)];
+      return tenantOf(children, plan, { projectId: login.projectId, access, cloudsYaml });
     });
+    this.tenantLogins = mapValues(this.tenants, ({ projectId, account: { access }, cloudsYaml }) => ({
+      projectId,
+      access,
+      cloudsYaml,
+    }));
   }
 
   network(owner: Owner, plan: NetworkPlan) {

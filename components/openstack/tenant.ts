@@ -17,6 +17,14 @@ export interface OpenStackTenant extends Tenant {
   readonly account: Account;
 }
 
+export type TenantLogin = Pick<Tenant, "projectId" | "cloudsYaml"> & Pick<Account, "access">;
+
+export function tenantOf(children: Children, region: RegionPlan, login: TenantLogin): OpenStackTenant {
+  const { projectId, access, cloudsYaml } = login;
+  const account = new Account(children.owner, children.nameOf(), region.name, access, projectId);
+  return { projectId, provider: account.provider, account, cloudsYaml };
+}
+
 const UNLIMITED = -1;
 
 /** Only what the platform limits is limited, so that a cloud's default of 20 cores does not stop a GPU server. */
@@ -81,6 +89,5 @@ export function declareTenant(site: Site, region: RegionPlan, project: string, s
   const quotas = declareQuotas(children.after(leftovers), projectId, spec.quota ?? {});
   const user = declareUser({ ...site, children }, name, projectId, spec);
   const access = pulumi.all([user.access, pulumi.all(quotas.map(({ urn }) => urn))]).apply(([value]) => value);
-  const account = new Account(children.owner, children.nameOf(), region.name, access, projectId);
-  return { projectId, provider: account.provider, account, cloudsYaml: cloudsYamlOf(site, user) };
+  return tenantOf(children, region, { projectId, access, cloudsYaml: cloudsYamlOf(site, user) });
 }

@@ -45,8 +45,8 @@ export interface ProjectCluster {
   readonly cluster: AnyCluster;
   /** All the cluster's pools: a GPU resource that none of these offers cannot be granted, and may stay unlimited. */
   readonly pools?: readonly (GpuPool | PoolFacts)[];
-  /** The cluster's bundle, or these two of its settings. Under Volcano or Kueue, the project gets a queue. */
-  readonly bundle?: AppBundle | Pick<ClusterSpec, "scheduling" | "queueing">;
+  /** The cluster's bundle, or these of its settings. Under Volcano or Kueue, the project gets a queue. */
+  readonly bundle?: AppBundle | Pick<ClusterSpec, "scheduling" | "queueing" | "neonvm">;
   /** A GPU resource left out is 0. */
   readonly quota?: Quota;
   /** The project's clusters to which Admiralty may send pods from here. The quota here gains room for their proxies. */
@@ -106,6 +106,7 @@ function siteOf(
     ...reference,
     scheduling,
     isQueued: parseArguments(bundleKeys.queueing, bundle?.queueing, report.at("bundle", "queueing")) === "kueue",
+    neonvm: parseArguments(bundleKeys.neonvm, bundle?.neonvm, report.at("bundle", "neonvm")),
     appsReady,
     poolComponents: pools.filter((pool) => pool instanceof GpuPool),
     forwardsTo,
@@ -203,6 +204,7 @@ export class Project extends Component {
       after: [...resources, ...site.appsReady],
       pools: site.stack.pools,
       bundle: site.bundle,
+      neonvm: site.neonvm,
       plan: site.plan,
       project: {
         name,

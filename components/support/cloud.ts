@@ -10,6 +10,7 @@ import type { BundleTarget } from "../../src/model/bundle/app";
 import type { ClusterPlan } from "../../src/model/cluster";
 import type { PlannedPool } from "../../src/model/cluster-pool";
 import type { Connection } from "./connection";
+import type { PartOutputs } from "../parts/outputs";
 
 export interface CloudTransforms {
   /** For the cloud's own resources. `pulumi-gpu-platform/openstack` and `/azure` export their types. */
@@ -47,7 +48,7 @@ export interface NetworkIds {
   /** Known once the subnet has its router. */
   readonly subnetId: pulumi.Output<string>;
   /** On Azure: the subnet's security group, if we made it. */
-  readonly securityGroup?: { readonly name: string; readonly resource: pulumi.Resource };
+  readonly securityGroup?: { readonly name: string; readonly resource?: pulumi.Resource };
 }
 
 /** @internal */
@@ -81,14 +82,19 @@ export interface Cloud {
   cluster(owner: Owner, plan: ClusterPlan, network: BuiltNetwork): BuiltCluster | undefined;
   readonly provider: pulumi.ProviderResource;
   readonly tenants: Readonly<Record<string, Tenant>>;
+  /** By project: what the same region in another part needs to act as that tenant. */
+  readonly tenantLogins?: Readonly<Record<string, object>>;
   network(owner: Owner, plan: NetworkPlan): NetworkIds & { vlan?: pulumi.Output<number> };
   computePool?(owner: Owner, plan: ComputePoolPlan, network: BuiltNetwork): Record<string, ServerInfo>;
   /** For a cluster that the library did not build. */
   poolsOf?(host: PoolHost): PoolBuilder;
 }
 
-/** @internal */
-export function loadCloud(plan: RegionPlan): new (owner: Owner, plan: RegionPlan) => Cloud {
+/**
+ * With `elsewhere`, the outputs of the part that holds the region, it creates nothing.
+ * @internal
+ */
+export function loadCloud(plan: RegionPlan): new (owner: Owner, plan: RegionPlan, elsewhere?: PartOutputs) => Cloud {
   try {
     /* eslint-disable @typescript-eslint/no-require-imports -- A constructor cannot wait for import(). */
     if (plan.azure) return (require("../azure/region") as typeof import("../azure/region")).AzureRegion;

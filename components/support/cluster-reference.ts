@@ -10,6 +10,7 @@ import { parseArguments } from "./arguments";
 import { Connection, type ConnectionTransforms } from "./connection";
 import type { BuiltCluster } from "./cloud";
 import { VirtualCluster } from "../virtual-cluster";
+import { ClusterElsewhere } from "../parts/references";
 
 export type AnyCluster = Cluster | VirtualCluster | ClusterAccess;
 
@@ -45,6 +46,8 @@ export function referTo(given: AnyCluster, fallbackName: string, report: Report)
   if (given instanceof VirtualCluster) {
     return { name: given.name, tenancy: given.tenancy, kubernetes: given.version, connect: () => given.connection };
   }
+  if (given instanceof ClusterElsewhere)
+    return { name: given.name, tenancy: given.tenancy, connect: () => given.connection };
   const access = parseArguments(clusterAccess, given, report);
   if (access) checkAccess(access, report);
   return {

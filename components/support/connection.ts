@@ -39,7 +39,7 @@ export class Connection {
   constructor(
     name: string,
     readonly cluster: string,
-    { kubeconfig, context, isOptional }: ClusterAccess & { isOptional?: boolean },
+    { kubeconfig, context, isOptional, after }: ClusterAccess & { isOptional?: boolean; after?: pulumi.Output<void> },
     private readonly parent: pulumi.Resource,
     transform: ConnectionTransforms = {},
     built?: { readonly anchor: pulumi.Resource; readonly isProtected: boolean },
@@ -50,7 +50,7 @@ export class Connection {
     this.isOptional = isOptional ?? false;
     const text = typeof kubeconfig === "object" ? secretValue(kubeconfig) : undefined;
     const path = typeof kubeconfig === "string" ? kubeconfig : undefined;
-    const access = pulumi.output<KubeAccess>({ text, path, context, isOptional } as KubeAccess);
+    const access = pulumi.all([{ text, path, context, isOptional } as KubeAccess, after]).apply(([value]) => value);
     const identity = new HandledResource(
       "ClusterIdentity",
       childName(name, "identity"),

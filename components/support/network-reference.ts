@@ -6,6 +6,7 @@ import type { Region } from "../region";
 import { parseArguments } from "./arguments";
 import type { BuiltNetwork, Cloud } from "./cloud";
 import { AzureSubnet } from "../../src/model/azure/subnet";
+import { NetworkElsewhere } from "../parts/references";
 
 /** A network that another stack, or someone else, made. `cidr` is its subnet's. On OpenStack that must have a router to the region's external network. */
 export interface NetworkFacts {
@@ -24,6 +25,7 @@ export function referToNetwork(
   report: Report,
 ): (BuiltNetwork & { cloud: Cloud }) | undefined {
   if (given instanceof Network) return { ...given.plan, ...given.ids, cloud: given.region.cloud };
+  if (given instanceof NetworkElsewhere) return { ...given.built, cloud: given.region.cloud };
   if (!given?.id || !given.subnetId)
     return report.error("This is not a network.", "Pass a Network, or { region, id, subnetId, cidr }.");
   const { region: _, id, subnetId, ...data } = given;

@@ -4,7 +4,7 @@ import { mapValues } from "../../src/model/data";
 import type { Pool } from "../../src/model/gpu/pool";
 import { quote, type Report } from "../../src/model/problems";
 import { dnsLabel } from "../../src/model/schema/values";
-import type { PoolFacts } from "../../src/model/spec";
+import type { NeonVmSpec, PoolFacts } from "../../src/model/spec";
 import { AppBundle } from "../app-bundle/app-bundle";
 import type { GpuPool } from "../gpu-pool";
 import { Project } from "../project/project";
@@ -31,6 +31,7 @@ export interface Place extends Pick<ClusterReference, "connect"> {
   readonly after: pulumi.Resource[];
   readonly pools: readonly Pool[];
   readonly bundle?: AppBundle;
+  readonly neonvm?: NeonVmSpec;
   readonly plan?: ClusterPlan;
   readonly project?: {
     readonly name: string;
@@ -55,6 +56,7 @@ export function referToProject(
       ...referTo(cluster, key, here.at("cluster")),
       pools: stackOf(pools, here.at("pools")).pools,
       bundle,
+      neonvm: bundle?.neonvm,
       after: bundle instanceof AppBundle ? [bundle.guard] : [],
     };
   });

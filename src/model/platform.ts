@@ -11,9 +11,9 @@ import { quote, Report, type Problem } from "./problems";
 import { Section } from "./references";
 import { parse } from "./schema/parse";
 import { platformName, platformSections } from "./schema/platform";
-import type { ClusterSpec, PlatformSpec, ProjectSpec } from "./spec";
+import type { ClusterSpec, PlatformSpec, PoolFacts, ProjectSpec } from "./spec";
 import { projectIn } from "./tenancy/isolation";
-import { OrganizationLedger } from "./tenancy/ledger";
+import { OrganizationLedger, type Held } from "./tenancy/ledger";
 import { ClusterTenancy, planProject } from "./tenancy/project";
 import { checkComputePools, checkNetworks } from "./cloud/rules";
 import { AzureQuota, type QuotaNeed } from "./azure/quota";
@@ -22,12 +22,17 @@ import { withImplied } from "./implied";
 import { checkTargets, checkVirtualClusters, checkVms, type ClusterSite } from "./workload-rules";
 import { checkFormerNamesAreFree } from "./renaming";
 import { checkDataset, planMounts } from "./tenancy/datasets";
+import { checkParts } from "./parts";
 
 export interface CheckedPlatform {
   /** As much of the platform as is well formed. Use it only if no problem is an error. */
   readonly spec?: PlatformSpec;
   readonly problems: readonly Problem[];
   readonly azureQuota?: readonly QuotaNeed[];
+  /** By cluster. */
+  readonly poolFacts?: Readonly<Record<string, readonly PoolFacts[]>>;
+  /** By organization. */
+  readonly holdings?: Readonly<Record<string, readonly Held[]>>;
 }
 
 export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform {
@@ -42,14 +47,17 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
     spec: named && rest && { ...named, ...rest },
     problems: report.problems,
     azureQuota: rules?.azureQuota.needs,
+    poolFacts: rules?.poolFacts,
+    holdings: mapValues(rules?.ledgers, ({ holdings }) => holdings),
   };
 }
 
 class PlatformRules {
   readonly azureQuota = new AzureQuota();
+  readonly poolFacts: Record<string, PoolFacts[]> = {};
+  readonly ledgers: Record<string, OrganizationLedger>;
   private readonly projects: Section<ProjectSpec>;
   private readonly catalog: BundleCatalog;
-  private readonly ledgers: Record<string, OrganizationLedger>;
 
   constructor(
     private readonly spec: PlatformSpec,
@@ -93,6 +101,7 @@ class PlatformRules {
     }
     const checked = { spec, clusters, projects: this.projects, ledgerOf, catalog: this.catalog, now: this.now };
     for (const check of [checkVirtualClusters, checkTargets, checkVms]) check(checked, report);
+    checkParts(spec, report);
   }
 
   private ledgerOf(project: string | undefined, from: Report): OrganizationLedger | undefined {
@@ -126,6 +135,7 @@ class PlatformRules {
       if (planned) ledger?.hold(`pool ${name}/${key}`, poolAllocation(planned.pool), here);
       return planned ?? [];
     });
+    this.poolFacts[name] = pools.map(({ facts }) => facts);
     if (plan?.aks)
       this.azureQuota.addCluster(
         plan.aks,

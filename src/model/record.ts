@@ -41,6 +41,7 @@ const summarySchema = z
     name: z.string(),
     tags: z.array(z.string()),
     platform: z.string(),
+    part: z.string(),
     cloud: z.string(),
     cluster: z.string(),
     project: z.string(),

@@ -65,6 +65,10 @@ export interface PlatformSpec {
   autoscalingVms?: {
     [k: string]: AutoscalingVmSpec;
   };
+  /** Splits the platform into stacks: what each part holds, as sections (`clusters`), entries (`projects.vision`) or an organization's projects (`organizations.research`). The narrowest wins. */
+  parts?: {
+    [k: string]: string[];
+  };
 }
 
 export interface GpuModelSpec {

@@ -12,6 +12,7 @@ interface CloudObject {
   readonly id: string;
   readonly name?: string;
   readonly status?: string;
+  readonly tags?: readonly string[];
 }
 
 const TAGGED: Record<string, [Service, string]> = {
@@ -60,9 +61,13 @@ export class CloudProbes {
   private async leaks(region: RecordedComponent): Promise<Finding[]> {
     const found: [string, CloudObject[]][] = [["Server", await this.serversIn(region)]];
     for (const [kind, where] of Object.entries(TAGGED)) found.push([kind, await this.tagged(region, ...where)]);
+    // Other parts' objects bear the platform's tag too, so a part answers only for the owners that it knows.
+    const known = new Set(this.deployment.resources.flatMap(({ inputs }) => inputs?.tags ?? []));
+    const isOurs = ({ tags = [] }: CloudObject) =>
+      this.deployment.part === undefined || tags.every((it) => known.has(it));
     return found.flatMap(([kind, objects]) =>
       objects
-        .filter(({ id }) => !this.ids.has(id))
+        .filter((it) => !this.ids.has(it.id) && isOurs(it))
         .map(({ id, name }) =>
           degraded(`${kind} ${name ? `${name} (${id})` : id} has the platform's tag, but is not in the state.`),
         ),

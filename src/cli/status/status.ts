@@ -15,6 +15,7 @@ import { ClusterProbes } from "./clusters";
 import { probe } from "./probe";
 import { ProjectProbes, type GpuUse } from "./projects";
 import { table } from "./table";
+import { Parts } from "../../model/parts";
 
 export interface StatusOptions {
   readonly stack?: string;
@@ -69,7 +70,8 @@ function tokenFindings(component: RecordedComponent, deployment: Deployment): Fi
   });
 }
 
-function undeployed(spec: PlatformSpec, { components }: Deployment): Row[] {
+function undeployed(whole: PlatformSpec, { components, part }: Deployment): Row[] {
+  const spec = part === undefined ? whole : new Parts(whole).specOf(part);
   const sections = {
     region: spec.regions,
     network: spec.networks,

@@ -10,6 +10,7 @@ import { virtualCluster } from "./virtual-cluster";
 import { autoscalingVm } from "./vm";
 import { dataset } from "./dataset";
 import { registries } from "./registries";
+import { parts } from "./parts";
 
 const platformKeys = {
   name: name.describe("The platform's name. Cloud objects are named after it, so give each environment its own."),
@@ -29,6 +30,7 @@ const platformKeys = {
   autoscalingVms: named(autoscalingVm)
     .optional()
     .describe("Virtual machines whose CPUs and memory follow their load, by NeonVM."),
+  parts: parts.optional(),
 };
 
 export const platform = section(platformKeys).meta({ id: "PlatformSpec" });

@@ -18,6 +18,11 @@ export class Deployment {
     }
   }
 
+  /** Set where the stack holds one part of a split platform. */
+  get part(): string | undefined {
+    return this.components.find(({ kind }) => kind === "platform")?.summary.part;
+  }
+
   childrenOf({ urn }: RecordedComponent, type: string): StoredResource[] {
     return (this.children.get(urn) ?? []).filter((it) => typeOf(it.urn) === type);
   }

@@ -1,4 +1,4 @@
-import { entries } from "../data";
+import { entries, type Path } from "../data";
 import { list, quote, rounded, type Report } from "../problems";
 import type { Amounts, OrganizationSpec } from "../spec";
 import { exceeds } from "../units";
@@ -13,6 +13,12 @@ export interface Holding {
 /** What one consumer holds, by kind. */
 export type Allocation = Partial<Record<keyof Amounts, Holding>>;
 
+/** An allocation, and where it was asked for. */
+export interface Held {
+  readonly path: Path;
+  readonly allocation: Allocation;
+}
+
 export const committed = (amount: number): Holding => ({ committed: amount, reserved: 0 });
 
 export function addHoldings(holdings: readonly Holding[]): Holding {
@@ -22,6 +28,7 @@ export function addHoldings(holdings: readonly Holding[]): Holding {
 
 /** Counts what an organization's consumers hold. Committed plus reserved may reach the quota, but not pass it. */
 export class OrganizationLedger {
+  readonly holdings: Held[] = [];
   private readonly held = new Map<keyof Amounts, { total: Holding; by: string[] }>();
 
   constructor(
@@ -35,6 +42,7 @@ export class OrganizationLedger {
   }
 
   hold(consumer: string, allocation: Allocation, report: Report): void {
+    this.holdings.push({ path: report.path, allocation });
     for (const [kind, holding] of entries(allocation) as [keyof Amounts, Holding][]) {
       const amount = holding.committed + holding.reserved;
       if (amount === 0) continue;

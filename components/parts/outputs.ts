@@ -1,0 +1,65 @@
+/** What one part of a split platform hands to the others. It is stored in stack outputs: add keys, and change none. */
+import * as pulumi from "@pulumi/pulumi";
+import { mapValues, own, valueAt } from "../../src/model/data";
+import { Failure } from "../../src/model/failure";
+import { contentHash } from "../../src/model/names";
+import { quote } from "../../src/model/problems";
+import type { ClusterSpec, PoolFacts } from "../../src/model/spec";
+import type { Platform } from "../platform";
+import { orStopCleanly } from "../support/failures";
+import { secretValue } from "../support/secrets";
+
+/**
+ * Sums up what tenants rely on, so that their part can tell when the cluster's is behind the file.
+ * @internal
+ */
+export const stampOf = (pools: readonly PoolFacts[], { scheduling, queueing }: ClusterSpec): string =>
+  contentHash([
+    pools.map(({ gpu, sharing, size, nodes, name }) => [name, gpu, sharing, size, nodes]),
+    scheduling,
+    queueing,
+  ]);
+
+/** @internal */
+export function outputsOf(
+  { regions, networks, clusters, pools }: Pick<Platform, "regions" | "networks" | "clusters" | "pools">,
+  specs: Readonly<Record<string, ClusterSpec>> | undefined,
+): object {
+  return {
+    regions: mapValues(regions, ({ cloud }) => mapValues(cloud.tenantLogins, (login) => pulumi.secret(login))),
+    networks: mapValues(networks, ({ id, subnetId }) => ({ id, subnetId })),
+    clusters: mapValues(specs, (spec, name) => {
+      const given = spec.existing?.kubeconfig;
+      const facts = Object.values(own(pools, name) ?? {}).map((pool) => pool.facts);
+      const kubeconfig = typeof given === "object" ? secretValue(given) : own(clusters, name)?.kubeconfig;
+      return { stamp: stampOf(facts, spec), kubeconfig };
+    }),
+  };
+}
+
+/**
+ * Another part's outputs, which are checked as they are read.
+ * @internal
+ */
+export class PartOutputs {
+  private readonly all: pulumi.Output<unknown>;
+
+  constructor(
+    readonly part: string,
+    given: pulumi.Input<unknown>,
+  ) {
+    // One secret among them would otherwise hide every ID. Those who read a secret mark it again.
+    this.all = pulumi.unsecret(pulumi.output(given));
+  }
+
+  read<T = string>(section: string, name: string, key: string): pulumi.Output<T> {
+    const find = (all: unknown) => {
+      const value = valueAt(all, [section, name, key]);
+      if (value !== undefined && value !== null) return value as T;
+      throw new Failure(
+        `its outputs lack ${section}.${name}.${key}. Run \`pulumi up\` in its stack first. Its program must export the platform's partOutputs, and this stack must be able to decrypt them.`,
+      );
+    };
+    return this.all.apply<T>((all) => orStopCleanly(`Part ${quote(this.part)}`, () => find(all)));
+  }
+}

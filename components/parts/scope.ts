@@ -1,0 +1,79 @@
+/** Checks a whole platform, and says which of it this stack declares. */
+import { loadPlatform } from "../../src/file/load";
+import { entries, own } from "../../src/model/data";
+import { withImplied } from "../../src/model/implied";
+import { Parts, type Need } from "../../src/model/parts";
+import { checkPlatform, type CheckedPlatform } from "../../src/model/platform";
+import { isError, list, quote, Report, suggest, type Problem } from "../../src/model/problems";
+import { mirror } from "../../src/model/schema/apps";
+import type { PlatformSpec } from "../../src/model/spec";
+import type { PlatformArgs } from "../platform";
+import { parseArguments } from "../support/arguments";
+import { orStop } from "../support/component";
+import { checkSecretsAreSet } from "../support/secrets";
+
+/** @internal */
+export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "problems"> {
+  readonly whole: PlatformSpec;
+  /** Without the entries of other parts, but with the regions of the networks that it needs. */
+  readonly held: PlatformSpec;
+  readonly needs: readonly Need[];
+}
+
+function checkPart({ part, outputsOf }: PlatformArgs, whole: PlatformSpec, report: Report): void {
+  const names = Object.keys(whole.parts ?? {});
+  if (part === undefined) {
+    if (whole.parts) report.at("part").error("The platform is split into parts.", `Name one of: ${list(names)}.`);
+  } else if (!names.includes(part)) {
+    report.at("part").error(`There is no part ${quote(part)}.`, suggest(part, names, "Declare it under parts."));
+  } else if (!outputsOf && new Parts(whole).needsOf(part).length > 0) {
+    report.at("outputsOf").error(`Part ${quote(part)} needs others.`, "Pass a function that reads their outputs.");
+  }
+}
+
+function scopeOf(part: string | undefined, whole: PlatformSpec, { holdings = {} }: CheckedPlatform) {
+  if (part === undefined) return { held: whole, needs: [] };
+  const parts = new Parts(whole);
+  const [spec, needs] = [parts.specOf(part), parts.needsOf(part)];
+  const used = needs.flatMap(
+    ({ section, name }) => (section === "networks" && own(whole.networks, name)?.region) || [],
+  );
+  const regions = {
+    ...spec.regions,
+    ...Object.fromEntries(entries(whole.regions).filter(([name]) => used.includes(name))),
+  };
+  const holdsAny = (...sections: (object | undefined)[]) => sections.some((it) => Object.keys(it ?? {}).length > 0);
+  const installs = holdsAny(spec.clusters, spec.virtualClusters);
+  // A stack needs no secret that it has no use for.
+  const held = {
+    ...spec,
+    regions,
+    organizations: parts.organizationsOf(part, holdings),
+    ...(!installs && { bundles: undefined, mirror: undefined }),
+    ...(!installs && !holdsAny(spec.projects) && { registries: undefined }),
+  };
+  return { held, needs };
+}
+
+/** @internal */
+export function checkedScope(resourceName: string, args: PlatformArgs): Scope {
+  const checked = "file" in args ? loadPlatform(args.file) : { ...checkPlatform(args.spec), locate: undefined };
+  const whole = checked.spec && withImplied(checked.spec);
+  const [ofArguments, ofSecrets] = [new Report(), new Report()];
+  parseArguments(mirror.optional(), args.mirror, ofArguments.at("mirror"));
+  if (whole && !checked.problems.some((it) => isError(it) && it.path[0] === "parts"))
+    checkPart(args, whole, ofArguments);
+  const scope = whole && scopeOf(args.part, whole, checked);
+  checkSecretsAreSet(args.mirror ? { ...scope?.held, mirror: undefined } : scope?.held, ofSecrets);
+  const problems: Problem[] = [
+    ...ofArguments.problems,
+    ...checked.problems,
+    ...ofSecrets.problems.map((problem) => ({ ...problem, ...checked.locate?.(problem.path) })),
+  ];
+  return orStop(
+    "Platform",
+    resourceName,
+    problems,
+    scope && { ...scope, whole, poolFacts: checked.poolFacts, problems },
+  );
+}
