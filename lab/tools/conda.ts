@@ -16,6 +16,9 @@ const PACKAGES = {
   actionlint: "actionlint=1.7",
   go: "go-nocgo=1.26",
   node: "nodejs=22",
+  time: "time=1.10",
+  tofu: "opentofu=1.11",
+  "terraform-provider-kubernetes": "terraform-provider-kubernetes=3",
 };
 
 export type CondaTool = keyof typeof PACKAGES;

@@ -7,9 +7,9 @@ const CLUSTERS = { alpha: ["a1", "a2", "a3", "a4", "a5", "a6"], beta: ["b1", "b2
 /** The one lab of a test run. With `TEST_LAB`, it is that folder's, and it outlives the run. */
 export const lab = { folder: process.env.TEST_LAB ?? folderWith(), env: {} };
 
-export async function startSharedLab(wantsOpenStack) {
+export async function startSharedLab(wantsOpenStack, clusters = CLUSTERS) {
   const started = await startLab(lab.folder, {
-    clusters: CLUSTERS,
+    clusters,
     hasOpenStack: wantsOpenStack && !openStackObstacle(),
   });
   lab.env = { ...environmentOf(started), PULUMI_SKIP_CHECKPOINTS: "true" };

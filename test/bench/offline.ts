@@ -1,0 +1,39 @@
+/** What needs no cluster: `check`, and importing the package. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { ROOT } from "../../lab/paths";
+import { run } from "../../lab/shell";
+import { SHARED } from "../../lab/upstream";
+import { fileWith } from "../support/files";
+import { fleet } from "./fleet";
+import { amount, sideBySide, timeRatio, type Result } from "./measure";
+
+const node = (...words: string[]) => ({ words: [process.execPath, ...words], cwd: ROOT });
+const check = (file: string) => node(join(ROOT, "dist/src/cli/main.js"), "check", file);
+
+export async function checking(): Promise<Result[]> {
+  const checkFleet = (clusters: number) =>
+    check(fileWith(stringify(fleet(clusters, clusters * 5), { aliasDuplicateObjects: false })));
+  const { large, small } = await sideBySide(5, { large: checkFleet(1000), small: checkFleet(100) });
+  const shared = join(SHARED, "samples/platform.yaml");
+  const [file, name] = existsSync(shared) ? [shared, "the sample"] : ["stacks/prod.yaml", "`stacks/prod.yaml`"];
+  const { sample, idle } = await sideBySide(31, { sample: check(file), idle: node("-e", "0") });
+  return [
+    timeRatio("`check` of 1,000 clusters and 5,000 projects, against a tenth", large, small, 11),
+    amount("Its memory", large.megabytes, 500, "MB"),
+    timeRatio(`\`check\` of ${name}, against \`node -e 0\``, sample, idle, 6),
+  ];
+}
+
+export async function importing(): Promise<Result[]> {
+  const load = (name: string) => node("-e", `require("${name}")`);
+  const { ours, sdk } = await sideBySide(31, { ours: load("pulumi-gpu-platform"), sdk: load("@pulumi/pulumi") });
+  const listing = 'require("pulumi-gpu-platform"); Object.keys(require.cache).join("\\n")';
+  const loaded = (await run(process.execPath, ["-p", listing], { cwd: ROOT })).split("\n");
+  const ofClouds = loaded.filter((file) => /@pulumi\/(azure-native|openstack|random)\//.test(file));
+  return [
+    timeRatio("Importing the package, against `@pulumi/pulumi`", ours, sdk, 1.25),
+    amount("Files of cloud SDKs that it loads", ofClouds.length, 1, "files"),
+  ];
+}
