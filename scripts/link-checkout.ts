@@ -8,5 +8,5 @@ function link(target: string, path: string): void {
 
 mkdirSync("node_modules/.bin", { recursive: true });
 link("..", "node_modules/pulumi-gpu-platform");
-chmodSync("dist/src/cli/main.js", 0o755);
-link("../../dist/src/cli/main.js", "node_modules/.bin/gpu-platform");
+chmodSync("dist/bundle/cli.js", 0o755);
+link("../../dist/bundle/cli.js", "node_modules/.bin/gpu-platform");

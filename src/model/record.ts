@@ -1,5 +1,5 @@
 /** Reads back what Pulumi recorded of resources, in a preview or in state. */
-import { z } from "zod";
+import * as z from "zod";
 import { valueAt } from "./data";
 import { Failure } from "./failure";
 import { SUMMARY_VERSION } from "./summary";

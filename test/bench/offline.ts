@@ -9,8 +9,9 @@ import { fileWith } from "../support/files";
 import { fleet } from "./fleet";
 import { amount, sideBySide, timeRatio, type Result } from "./measure";
 
-const node = (...words: string[]) => ({ words: [process.execPath, ...words], cwd: ROOT });
-const check = (file: string) => node(join(ROOT, "dist/src/cli/main.js"), "check", file);
+/** With no environment: NODE_EXTRA_CA_CERTS alone triples the time of `node -e 0`. */
+const node = (...words: string[]) => ({ words: [process.execPath, ...words], cwd: ROOT, env: {} });
+const check = (file: string) => node(join(ROOT, "dist/bundle/cli.js"), "check", file);
 
 export async function checking(): Promise<Result[]> {
   const checkFleet = (clusters: number) =>

@@ -86,7 +86,7 @@ export class TestStack {
   /** Starts `gpu-platform` in the stack's folder. */
   cli(...args) {
     const options = { cwd: this.folder, env: { ...lab.env, ...this.env } };
-    return start(process.execPath, [join(ROOT, "dist/src/cli/main.js"), ...args], options);
+    return start(process.execPath, [join(ROOT, "dist/bundle/cli.js"), ...args], options);
   }
 
   command = (...args) => this.cli(...args, "--stack", this.name).done;

@@ -5,7 +5,7 @@ import { ROOT } from "../../lab/paths";
 import { fileWith, folderWith } from "../support/files";
 import { execute, STACK_TRACE } from "../support/process";
 
-const cli = (...args) => execute(process.execPath, [join(ROOT, "dist/src/cli/main.js"), ...args], { cwd: ROOT });
+const cli = (...args) => execute(process.execPath, [join(ROOT, "dist/bundle/cli.js"), ...args], { cwd: ROOT });
 
 describe("gpu-platform check", () => {
   it("passes the local environment", async () => {

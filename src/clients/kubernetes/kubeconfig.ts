@@ -18,7 +18,7 @@ export interface KubeAccess {
 }
 
 export async function loadKubeconfig(access: KubeAccess): Promise<KubeConfig> {
-  const { KubeConfig } = await import("@kubernetes/client-node");
+  const { KubeConfig } = await import("./official-client.mjs");
   const read = (source: string, load: (config: KubeConfig) => void) => {
     const config = new KubeConfig();
     try {

@@ -1,5 +1,5 @@
 /** Reads the document of `pulumi preview --json`, and refuses one that does not tell the whole change. */
-import { z } from "zod";
+import * as z from "zod";
 import { entries } from "../data";
 import { Failure } from "../failure";
 import { storedResource, type StoredResource } from "../record";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { VENDOR_NAMES } from "../gpu/vendors";
 import { chartValues } from "./chart-values";
 import {

@@ -1,5 +1,5 @@
 /** The settings of a cluster that its bundle acts on. */
-import { z } from "zod";
+import * as z from "zod";
 import { isAddressRange, isCidr } from "../addresses";
 import { apps } from "./apps";
 import {

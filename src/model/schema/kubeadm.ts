@@ -1,5 +1,5 @@
 /** The settings of a cluster that is built on a network. Those that only kubeadm on OpenStack has are refused on Azure. */
-import { z } from "zod";
+import * as z from "zod";
 import { evict, serverKeys } from "./compute";
 import { cloudUserKeys } from "./region";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { taint } from "./gpu";
 import {
   dnsLabel,

@@ -22,7 +22,8 @@ interface Fault {
 export function parse<T>(schema: z.ZodType<T>, data: unknown, report: Report): T | undefined {
   let rest = data;
   for (let round = 0; ; round++) {
-    const result = schema.safeParse(rest);
+    // Most schemas see too few values to repay the compiling of a parser.
+    const result = schema.safeParse(rest, { jitless: true });
     if (result.success) return result.data;
     const faults = result.error.issues.flatMap((issue) => faultsOf(issue, [], rest));
     if (round === 0) {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listOf, name, named, secret, section, text } from "./values";
 
 const registry = section({

@@ -1,5 +1,5 @@
 /** The building blocks of the schema. Each reads a value as the person meant it, and says what it expects. */
-import { z } from "zod";
+import * as z from "zod";
 import { isIpv4, isIpv4Cidr } from "../addresses";
 import { isMap, mapValues } from "../data";
 import { Literal } from "../literal";

@@ -131,7 +131,7 @@ describe("projects to start from", () => {
   describe("gpu-platform init", () => {
     async function initialized(flags, env = {}) {
       const folder = projectWith();
-      const args = [join(ROOT, "dist/src/cli/main.js"), "init", folder, "--name", "starter", ...flags.split(" ")];
+      const args = [join(ROOT, "dist/bundle/cli.js"), "init", folder, "--name", "starter", ...flags.split(" ")];
       const { code, output } = await execute(process.execPath, args);
       assert.equal(code, 0, output);
       appendFileSync(join(folder, "dev.yaml"), `mirror: ${lab.env.GPU_PLATFORM_MIRROR}\n`);

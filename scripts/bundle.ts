@@ -1,0 +1,62 @@
+// Joins each entry and its libraries into one file. Every `pulumi` run loads two of them, and finding some thousand
+// modules takes Node longer than running them.
+import { build, type Plugin } from "esbuild";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const OUT = "dist/bundle";
+const entryPoints = {
+  index: "src/index.ts",
+  handlers: "src/providers/handlers.ts",
+  cli: "src/cli/launch.ts",
+  commands: "src/cli/main.ts",
+  "official-client": "src/clients/kubernetes/official-client.mts",
+};
+
+/** Not every run needs the client. The shim's text is in users' state, so it stays as `tsc` wrote it. */
+const APART = { "./official-client.mjs": "official-client", "./shim": "shim" };
+
+const keepApart: Plugin = {
+  name: "keep-apart",
+  setup: (builder) =>
+    builder.onResolve({ filter: /official-client|shim/ }, ({ path, kind }) =>
+      kind !== "entry-point" && path in APART
+        ? { path: `./${APART[path as keyof typeof APART]}.js`, external: true }
+        : undefined,
+    ),
+};
+
+function licenseOf(folder: string): string {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as Record<
+    string,
+    string
+  >;
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`== ${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+    "\n\n",
+  );
+}
+
+async function bundle(): Promise<void> {
+  const { metafile } = await build({
+    entryPoints,
+    outdir: OUT,
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    external: ["@pulumi/*", "@peculiar/x509", "pulumi-gpu-platform/*"],
+    supported: { "dynamic-import": false },
+    plugins: [keepApart],
+    metafile: true,
+  });
+  for (const file of readdirSync(OUT)) if (file.endsWith(".cache")) rmSync(join(OUT, file), { force: true });
+  copyFileSync("dist/src/providers/shim.js", join(OUT, "shim.js"));
+  const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.entries(inputs));
+  const folders = used.flatMap(([path, { bytesInOutput }]) =>
+    bytesInOutput > 0 ? (/^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []) : [],
+  );
+  writeFileSync(join(OUT, "LICENSES.txt"), [...new Set(folders)].sort().map(licenseOf).join("\n\n"));
+}
+
+void bundle();
