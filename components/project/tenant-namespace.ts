@@ -145,8 +145,24 @@ export class TenantNamespace {
 
   private declareClusterQueue(): pulumi.Resource[] {
     const { queue } = this.plan;
-    const opts = this.outsideOptions(this.owner.appsReady);
-    return queue ? [declareObject(this.name, queue.clusterQueue, opts, this.transform.queue)] : [];
+    if (!queue) return [];
+    const {
+      name,
+      parent,
+      transform,
+      connection: { access, deletedWith },
+    } = this;
+    const declared = declareObject(
+      name,
+      queue.clusterQueue,
+      this.outsideOptions(this.owner.appsReady),
+      transform.queue,
+    );
+    const opts = optionsOf(transform.guard, name, { parent, deletedWith, dependsOn: declared });
+    return [
+      declared,
+      new HandledResource("QueueGuard", name, { access, queue: queue.clusterQueue.metadata.name }, opts),
+    ];
   }
 
   private declareVolume(args: MountObjects["volume"]): pulumi.Resource {

@@ -63,12 +63,13 @@ export class Side {
 
   /** Each after the one before it, and so removed before it. */
   declareInOrder(key: string, objects: readonly AppObject[], after: pulumi.Resource[]): pulumi.Resource[] {
-    return objects.reduce(
-      (earlier, object) => [
-        declareObject(childName(this.name, key), object, this.options(earlier), this.transform.object),
-      ],
-      after,
-    );
+    const name = childName(this.name, key);
+    return objects.reduce((earlier, object) => {
+      const declared = [declareObject(name, object, this.options(earlier), this.transform.object)];
+      if (object.kind !== "ClusterQueue") return declared;
+      const inputs = { access: this.connection.access, queue: object.metadata.name };
+      return [new HandledResource("QueueGuard", name, inputs, this.handlerOptions(name, declared))];
+    }, after);
   }
 
   /** Gives a source its account here, and returns the kubeconfig for it once that has been tried. */

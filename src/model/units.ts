@@ -20,8 +20,13 @@ export function amountOf(quantity: string | number): number {
   return Number(digits) * (QUANTITY_SUFFIXES[suffix] ?? NaN);
 }
 
-/** As Kubernetes reads it, to the thousandth. */
-export const quantityOf = (amount: number): string => String(Number(amount.toFixed(3)));
+/** To the thousandth, and as Kubernetes writes it back: any other spelling would show as drift. */
+export function quantityOf(amount: number): string {
+  const exact = Number(amount.toFixed(3));
+  if (!Number.isInteger(exact)) return `${Math.round(exact * 1000)}m`;
+  const suffix = (exact > 0 && ["P", "T", "G", "M", "k"].find((it) => exact % amountOf(`1${it}`) === 0)) || "";
+  return `${exact / amountOf(`1${suffix}`)}${suffix}`;
+}
 
 export const mebibytes = (quantity: string | number): number => Math.floor(amountOf(quantity) / 2 ** 20);
 

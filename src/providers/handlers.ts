@@ -35,6 +35,7 @@ import { defaultPullSecret } from "./kubernetes/default-pull-secret";
 import { cordon, drain } from "./kubernetes/maintenance";
 import { namespaceMarks } from "./kubernetes/namespace-marks";
 import { poolOrigin } from "./pool-origin";
+import { queueGuard } from "./kubernetes/queue-guard";
 
 export const HANDLERS = {
   BundleGate: bundleGate,
@@ -50,6 +51,7 @@ export const HANDLERS = {
   PoolOrigin: poolOrigin,
   MachineReplacement: machineReplacement,
   ProjectGuard: projectGuard,
+  QueueGuard: queueGuard,
   ServiceAccountToken: serviceAccountToken,
   ApplicationCredential: applicationCredential,
   ImagePin: imagePin,

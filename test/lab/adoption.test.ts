@@ -164,11 +164,10 @@ describe("a cluster that is in use", () => {
 
       it("changes one NVIDIADriver and nothing else for one pool's driver, which the review calls disruptive", async () => {
         change(withCanary({ driver: "580.95.05", driverRollout: { waitForJobs: "12h" } }));
-        const { disruptive, updated } = await reviewThenUp(life.stack);
-        assert.deepEqual(updated, [
-          "GpuPool platform/alpha/canary",
-          "NVIDIADriver platform/alpha/gpu-operator/pool-canary",
-        ]);
+        const { disruptive, updated, counts } = await reviewThenUp(life.stack);
+        // The second update is that of the pool's summary.
+        assert.deepEqual(counts, { create: 0, import: 0, update: 2, replace: 0, delete: 0 });
+        assert.deepEqual(updated, ["NVIDIADriver platform/alpha/gpu-operator/pool-canary"]);
         assert.deepEqual(
           disruptive.map(({ id }) => id),
           ["pool/alpha/canary"],
@@ -198,7 +197,7 @@ describe("a cluster that is in use", () => {
       it("drains that node once it may", async () => {
         await vision.run("delete poddisruptionbudget reader");
         const { disruptive } = await reviewThenUp(life.stack.declare(spec));
-        assert.match(disruptive.map(({ effect }) => effect).join(), /Maintenance/);
+        assert.match(disruptive.map(({ effect }) => effect).join(), /Maintenance evicts vision\/reader/);
         assert.deepEqual([await vision.names("pods"), (await alpha.get("node a2")).spec.unschedulable], [[], true]);
       });
 
@@ -223,4 +222,24 @@ describe("a cluster that is in use", () => {
     },
     world,
   );
+});
+
+describe("a namespace that a project made", () => {
+  it("outlives the project once that adopts it", async () => {
+    const platform = (more) => ({
+      clusters: { alpha: { existing: { context: "alpha" } } },
+      projects: { leaving: { clusters: { alpha: {} }, ...more } },
+    });
+    const stack = await TestStack.ofPlatform(platform());
+    await stack.up();
+    await alpha.run("create -n leaving -f -", volumeClaim("data"));
+    const { destructive } = await reviewOf(stack.declare(platform({ adopt: ["alpha"] })));
+    assert.deepEqual(destructive, []);
+    await stack.up();
+    await stack.destroy();
+    const { labels, annotations } = (await alpha.get("namespace leaving")).metadata;
+    assert.deepEqual([Object.keys(labels), annotations], [["kubernetes.io/metadata.name"], undefined]);
+    assert.deepEqual(await alpha.names("persistentvolumeclaims,resourcequotas -n leaving"), ["data"]);
+    await alpha.run("delete namespace leaving");
+  });
 });

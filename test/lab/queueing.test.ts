@@ -107,6 +107,14 @@ describe("projects that queue under the real Kueue", () => {
         const { granted, mayBorrow, used } = gpus.find(({ project }) => project === "vision");
         assert.deepEqual([granted, mayBorrow, used], [2, 3, 2]);
       });
+
+      it("are told which job holds a queue back, where its removal would hang", async () => {
+        const sent = /Queue "batch-vision" cannot go while it runs Job vision\/sent/;
+        await life.stack.declare({ ...PLATFORM, targets: {} }).fails("up", sent);
+        await beta.run("delete job sent -n vision");
+        await runs("vision", []);
+        await life.stack.declare(PLATFORM).up();
+      });
     },
   );
 });

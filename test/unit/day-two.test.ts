@@ -5,6 +5,7 @@ import { formatProblem, Report } from "../../src/model/problems";
 import { planQueue } from "../../src/model/tenancy/queueing";
 import { planned } from "../support/bundles";
 import { clusterWith, expectProblems, problemsOf } from "../support/problems";
+import { quantityOf } from "../../src/model/units";
 
 const GPU = "nvidia.com/gpu";
 const login = { username: "robot", password: { secret: "registry" } };
@@ -123,6 +124,17 @@ describe("a project's queue", () => {
     });
     assert.match(queueOf({ "requests.storage": "1Ti" }).problems.join(), /cannot be borrowed/);
   });
+
+  it("spells its amounts as Kubernetes writes them back", () =>
+    assert.deepEqual([0, 1.5, 999, 2000, 1e6, 1500, 2 ** 50].map(quantityOf), [
+      "0",
+      "1500m",
+      "999",
+      "2k",
+      "1M",
+      "1500",
+      String(2 ** 50),
+    ]));
 
   it("lends nothing that only it could run on", () => {
     const { resources } = queueOf({}, { a: { exclusiveTo: "p" } }).clusterQueue.spec.resourceGroups[0].flavors[0];

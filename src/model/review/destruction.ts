@@ -33,7 +33,11 @@ const PROPERTY_WORDS: Record<string, string> = {
   [SERVER_MARKS.attempt]: "boot attempt",
 };
 
-const isDestructive = ({ action }: Step) => action === "delete" || action === "replace";
+/** These go when a repair is over, and take nothing with them. */
+const REPAIRS = /:dynamic\/gpu-platform:(Cordon|Drain|MachineReplacement)$/;
+
+const isDestructive = ({ action, urn }: Step) =>
+  (action === "delete" || action === "replace") && !REPAIRS.test(typeOf(urn));
 const isServer = ({ urn }: Step) => typeOf(urn) === SERVER_TYPE;
 const isAgentPool = ({ urn }: Step) => shortTypeOf(urn) === "AgentPool";
 /** A dataset's volume and claim only lead to its data. */

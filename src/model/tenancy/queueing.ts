@@ -63,8 +63,9 @@ export function planQueue(request: QueueRequest, report: Report): QueuePlan {
     if (organization === undefined) return resource;
     // Nobody else could run on these, so lending them would promise the others' GPUs twice.
     const kept = exclusiveAmount(project, resource.name, stack);
-    const lendingLimit = kept > 0 ? quantityOf(Math.max(0, Number(resource.nominalQuota) - kept)) : undefined;
-    return { ...resource, borrowingLimit: own(borrowing, key), lendingLimit };
+    const lendingLimit = kept > 0 ? quantityOf(Math.max(0, amountOf(resource.nominalQuota) - kept)) : undefined;
+    const limit = own(borrowing, key);
+    return { ...resource, borrowingLimit: limit && quantityOf(amountOf(limit)), lendingLimit };
   });
   const name = safeName(`project-${namespace}`);
   const cohort = organization !== undefined && {

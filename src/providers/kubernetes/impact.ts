@@ -20,7 +20,7 @@ import {
   tightened,
   type Selector,
 } from "../../model/impact";
-import { MAINTENANCE_ANNOTATION, POOL_LABEL, TENANT_OBJECT } from "../../model/labels";
+import { POOL_LABEL, TENANT_OBJECT } from "../../model/labels";
 import { belongsToNode } from "../../model/pod";
 import type { NfsSpec } from "../../model/spec";
 import { datasetExclusion, exposes } from "../../model/tenancy/datasets";
@@ -66,10 +66,7 @@ export class ImpactLookups {
     const byTaints = taints.map(async (taint) =>
       shutOutByTaint(taint, await podsWhere(({ spec }) => !spec?.taints?.some(sameTaint(taint)))),
     );
-    const drained = await podsWhere(
-      ({ metadata }) =>
-        maintenance.includes(metadata?.name ?? "") && !own(metadata?.annotations, MAINTENANCE_ANNOTATION),
-    );
+    const drained = await podsWhere(({ metadata }) => maintenance.includes(metadata?.name ?? ""));
     return [
       ...(await Promise.all(byTaints)).flat(),
       ...naming(

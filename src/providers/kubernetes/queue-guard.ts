@@ -1,0 +1,45 @@
+/** Kueue holds a ClusterQueue back while it has admitted work, so deleting it would hang. This says so at once instead. */
+import { hasStatus, KubernetesApi, type V1ObjectMeta } from "../../clients/kubernetes/api";
+import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
+import { Failure } from "../../model/failure";
+import { KUEUE_API } from "../../model/kueue";
+import { list, quote } from "../../model/problems";
+import { storedOnly, type Handler } from "../handler";
+
+export interface Inputs {
+  readonly access: KubeAccess;
+  readonly queue: string;
+}
+
+interface Workload {
+  readonly metadata: V1ObjectMeta;
+  readonly status?: {
+    readonly admission?: { readonly clusterQueue: string };
+    readonly conditions?: readonly { readonly type: string; readonly status: string }[];
+  };
+}
+
+const isFinished = ({ status }: Workload) =>
+  status?.conditions?.some((it) => it.type === "Finished" && it.status === "True");
+
+function nameOf({ metadata: { namespace, name, ownerReferences } }: Workload): string {
+  const [owner] = ownerReferences ?? [];
+  return `${owner?.kind ?? "Workload"} ${namespace}/${owner?.name ?? name}`;
+}
+
+export const queueGuard: Handler<Inputs> = {
+  ...storedOnly,
+  inputs: { access: "update", queue: "replace" },
+  async delete({ access, queue }) {
+    const api = await KubernetesApi.connect(access);
+    const all = await api.list<Workload>(`/apis/${KUEUE_API}/workloads`).catch((error: unknown) => {
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    });
+    const running = all.filter((it) => it.status?.admission?.clusterQueue === queue && !isFinished(it));
+    if (running.length === 0) return;
+    throw new Failure(
+      `Queue ${quote(queue)} cannot go while it runs ${list(running.map(nameOf), 30)}. Let these end, or delete them, and run again.`,
+    );
+  },
+};
