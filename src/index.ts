@@ -8,7 +8,7 @@ export { Network, type NetworkArgs } from "../components/network";
 export { Organization, type OrganizationArgs } from "../components/organization";
 export { Platform, type PlatformArgs } from "../components/platform";
 export { Project, type ProjectArgs, type ProjectCluster, type ProjectDataset } from "../components/project/project";
-export type { Credential } from "../components/project/tenant-namespace";
+export type { Credential } from "../components/project/tenant-access";
 export { Region, type RegionArgs } from "../components/region";
 export type { AksClusterFacts } from "../components/support/aks-reference";
 export type { ServerInfo, Tenant } from "../components/support/cloud";

@@ -1,13 +1,9 @@
 import { LimitRange } from "@pulumi/kubernetes/core/v1/limitRange";
 import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import { ResourceQuota } from "@pulumi/kubernetes/core/v1/resourceQuota";
-import { ServiceAccount } from "@pulumi/kubernetes/core/v1/serviceAccount";
 import { NetworkPolicy } from "@pulumi/kubernetes/networking/v1/networkPolicy";
-import { Role } from "@pulumi/kubernetes/rbac/v1/role";
-import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
 import type * as pulumi from "@pulumi/pulumi";
 import { childName } from "../../src/model/names";
-import { RBAC_GROUP, type RolePlan, type ServiceAccountPlan } from "../../src/model/tenancy/access";
 import type { NamespacePlan, ProjectPlan } from "../../src/model/tenancy/project";
 import { HandledResource } from "../../src/providers/resource";
 import type { Connection } from "../support/connection";
@@ -22,21 +18,11 @@ import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolu
 import { asSet } from "../../src/model/data";
 import { TENANT_OBJECT } from "../../src/model/labels";
 import { quote, suggest } from "../../src/model/problems";
-import { PULL_SECRET, pullSecretOf } from "../../src/model/registries";
 import { mountObjects, type MountObjects } from "../../src/model/tenancy/datasets";
 import { storageClassIn } from "../../src/model/tenancy/quota";
 import { labelList } from "../support/marks";
 import { ownerName } from "../support/owner";
-
-/** A service account's login to one cluster. */
-export interface Credential {
-  readonly account: string;
-  readonly cluster: string;
-  /** A secret. */
-  readonly kubeconfig: pulumi.Output<string>;
-  /** In ISO 8601. */
-  readonly expiresAt: pulumi.Output<string>;
-}
+import { TenantAccess, type Credential } from "./tenant-access";
 
 /** @internal */
 export interface TenantOwner {
@@ -79,11 +65,10 @@ export class TenantNamespace {
     const outside = [...mounts.map(({ volume }) => this.declareVolume(volume)), ...this.declareClusterQueue()];
     [this.namespace, this.first] = plan.isAdopted ? this.adoptNamespace(outside) : this.makeNamespace(outside);
     const limits = this.declareLimits();
-    // Nobody gets in before the limits stand, and on removal they are shut out first.
-    const access = project.roles.flatMap((role) => this.declareRole(role, limits));
+    const access = new TenantAccess(owner, project, plan.cluster, connection, this.options.bind(this), limits);
     const claims = mounts.map(({ claim }) => this.declareClaim(claim, limits));
-    this.resources = [...outside, ...this.first, ...limits, ...access, ...claims, ...this.declareLogins()];
-    this.credentials = project.serviceAccounts.map((account) => this.declareAccount(account, access));
+    this.resources = [...outside, ...this.first, ...limits, ...access.resources, ...claims];
+    this.credentials = access.credentials;
     connection.warnOfImpact(this.parent, (impact) => impact.ofProject(project, plan));
     this.warnOfUnknownStorageClasses();
   }
@@ -95,10 +80,6 @@ export class TenantNamespace {
     this.resources.push(
       declareObject(this.name, queue, this.options(...(this.owner.appsReady ?? [])), this.transform.queue),
     );
-  }
-
-  private metadata(name = TENANT_OBJECT) {
-    return { name, namespace: this.project.namespace };
   }
 
   private outsideOptions(dependsOn: pulumi.Resource[] = []): pulumi.CustomResourceOptions {
@@ -178,24 +159,6 @@ export class TenantNamespace {
     return new PersistentVolumeClaim(...transformed(this.transform.datasetClaim, name, args, opts));
   }
 
-  private declareLogins(): pulumi.Resource[] {
-    const {
-      name,
-      parent,
-      project: { namespace, logins },
-      connection: { access, deletedWith },
-    } = this;
-    if (logins.length === 0) return [];
-    const secret = declareObject(
-      name,
-      pullSecretOf(PULL_SECRET, namespace, logins),
-      this.options(),
-      this.transform.pullSecret,
-    );
-    const inputs = { access, namespace, secret: PULL_SECRET };
-    return [secret, new HandledResource("DefaultPullSecret", name, inputs, { parent, deletedWith, dependsOn: secret })];
-  }
-
   private warnOfUnknownStorageClasses(): void {
     const named = asSet(Object.keys(this.plan.enforced).flatMap((key) => storageClassIn(key) ?? []));
     if (named.length === 0) return;
@@ -212,7 +175,7 @@ export class TenantNamespace {
 
   private declareLimits(): pulumi.Resource[] {
     const { name, plan, transform } = this;
-    const [metadata, opts] = [this.metadata(), this.options()];
+    const [metadata, opts] = [{ name: TENANT_OBJECT, namespace: this.project.namespace }, this.options()];
     const { requests, limits } = this.project.containerDefaults;
     const defaults = {
       type: "Container",
@@ -232,59 +195,5 @@ export class TenantNamespace {
         : []),
       ...plan.exclusions.flatMap((it) => declareExclusion(childName(name, it.name), it, opts, transform)),
     ];
-  }
-
-  private declareRole(
-    { role, clusterRole, subjects, extraRules }: RolePlan,
-    limits: pulumi.Resource[],
-  ): pulumi.Resource[] {
-    const bind = (key: string, kind: string, name: string, after: pulumi.Resource[]) => {
-      const args = {
-        metadata: this.metadata(`${TENANT_OBJECT}-${key}`),
-        roleRef: { apiGroup: RBAC_GROUP, kind, name },
-        subjects,
-      };
-      return new RoleBinding(
-        ...transformed(this.transform.roleBinding, childName(this.name, key), args, this.options(...after)),
-      );
-    };
-    const builtIn = bind(role, "ClusterRole", clusterRole, limits);
-    if (extraRules.length === 0) return [builtIn];
-    const key = `${role}-extra`;
-    const args = { metadata: this.metadata(`${TENANT_OBJECT}-${key}`), rules: extraRules };
-    const extra = new Role(...transformed(this.transform.role, childName(this.name, key), args, this.options()));
-    return [builtIn, extra, bind(key, "Role", args.metadata.name, [extra, ...limits])];
-  }
-
-  private declareAccount(
-    { key, name: account, token: policy }: ServiceAccountPlan,
-    access: pulumi.Resource[],
-  ): Credential {
-    const { parent, transform } = this;
-    const name = childName(this.name, key);
-    const args = {
-      metadata: this.metadata(account),
-      imagePullSecrets: this.project.logins.length > 0 ? [{ name: PULL_SECRET }] : undefined,
-    };
-    const serviceAccount = new ServiceAccount(...transformed(transform.serviceAccount, name, args, this.options()));
-    const { cluster } = this.plan;
-    const { namespace } = this.project;
-    const inputs = {
-      cluster,
-      access: this.connection.access,
-      namespace,
-      account,
-      accountUid: serviceAccount.metadata.uid,
-      policy,
-    };
-    const opts = optionsOf(transform.token, name, {
-      parent,
-      dependsOn: access,
-      deletedWith: this.connection.deletedWith,
-      additionalSecretOutputs: ["kubeconfig"],
-    });
-    const token = new HandledResource("ServiceAccountToken", name, inputs, opts, ["kubeconfig", "expiresAt"]);
-    this.resources.push(serviceAccount, token);
-    return { account: key, cluster, kubeconfig: token.output("kubeconfig"), expiresAt: token.output("expiresAt") };
   }
 }

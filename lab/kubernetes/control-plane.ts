@@ -7,6 +7,7 @@ import { join } from "node:path";
 import type { Daemons } from "../daemons";
 import { ROOT } from "../paths";
 import type { KubernetesTools } from "./tools";
+import { run } from "../shell";
 
 const HOST = "127.0.0.1";
 
@@ -125,6 +126,9 @@ export async function startControlPlane(
   await daemons.until(`The API server of ${name}`, () => api.readNamespace({ name: "default" }));
 
   const kubeconfig = file("kubeconfig", kubeconfigOf([plane]));
+  // The controller manager waits only ten seconds for this.
+  const health = ["--kubeconfig", kubeconfig, "--cache-dir", folder, "get", "--raw", "/healthz"];
+  await daemons.until(`The roles of ${name}`, () => run(tools.kubectl, health));
   const shared = { kubeconfig, "secure-port": 0, "leader-elect": false, "kube-api-qps": 500, "kube-api-burst": 500 };
   const signing = { "service-account-private-key-file": signingKey, "root-ca-file": certificate };
   daemons.start(`${name}-controller-manager`, [tools.controllerManager, ...flags({ ...shared, ...signing })]);
