@@ -13,8 +13,16 @@ export const ENVIRONMENTS = readdirSync(join(ROOT, "stacks")).flatMap(
 export async function stackOf(environment, platform, env = {}) {
   const folder = projectWith({ "Pulumi.yaml": "Pulumi.yaml", "tsconfig.json": "tsconfig.json", stacks: "stacks" });
   const stack = await ProjectStack.in(folder, env, environment);
+  for (const [, key] of JSON.stringify(platform).matchAll(/\{"secret":"(.+?)"\}/g))
+    await stack.setSecret(key, "redacted");
   return stack.write(`stacks/${environment}.yaml`, JSON.stringify(platform));
 }
+
+/** The steps of a preview that replace or delete. */
+export const harmfulSteps = (steps) =>
+  steps
+    .filter(({ op }) => !["same", "update", "create", "read"].includes(op))
+    .map(({ op, urn, replaceReasons = [] }) => `${op} ${urn} ${replaceReasons}`);
 
 export const usesOpenStack = ({ regions = {} }) => Object.values(regions).some(({ openstack }) => openstack);
 

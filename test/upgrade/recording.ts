@@ -2,8 +2,8 @@
  * A stack's state in a form that outlives its lab. What belonged to that lab, and every credential, is a named blank,
  * which a replay fills in from the lab of the day.
  */
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { isMap, mapValues } from "../../src/model/data";
 
 const SIGNATURE = ["4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270"];
@@ -55,6 +55,7 @@ export function writeRecording(environment, platform, exported, facts) {
     '"resources": [',
     resources.map((resource) => JSON.stringify(resource)).join(",\n"),
   ];
+  mkdirSync(dirname(fileOf(environment)), { recursive: true });
   writeFileSync(fileOf(environment), `{\n${lines.join("\n")}\n]}\n`);
 }
 

@@ -56,6 +56,13 @@ describe("projects to start from", () => {
     let arm, stack, owned, subnet;
     const pools = () => arm.list().filter(({ type }) => type === "AgentPool");
 
+    function withSecondPool(name, keys = {}) {
+      const example = readFileSync(join(ROOT, "examples/aks-gpu-pool/index.ts"), "utf8");
+      const args = JSON.stringify({ flavor: "Standard_D4s_v5", size: 2, ...keys });
+      const second = `new GpuPool("${name}", { cluster, aksCluster: { region, name: "shop" }, ...${args} });`;
+      return stack.write("index.ts", example + second);
+    }
+
     it("takes only a region with a resource group, and no key that needs a cluster of ours", async () => {
       const poolWith = (azure, keys = {}) =>
         declared(() => {
@@ -111,14 +118,20 @@ describe("projects to start from", () => {
       owned = structuredClone(arm.list());
 
       // Azure refuses two writes at once, so a second pool shows that they are ordered.
-      const second =
-        'new GpuPool("cpu", { cluster, aksCluster: { region, name: "shop" }, flavor: "Standard_D4s_v5", size: 0 });';
-      appendFileSync(join(stack.folder, "index.ts"), second);
-      await stack.up();
+      await withSecondPool("cpu").up();
       const [{ inputs }, ...others] = pools();
       assert.equal(others.length, 1);
       assert.deepEqual([inputs.vnetSubnetID, inputs.orchestratorVersion, inputs.maxCount], [subnet, undefined, 4]);
       await offers(cluster.kubectl, `aks-${inputs.agentPoolName}-0`, { "nvidia.com/gpu.shared": "2" });
+    });
+
+    it("renames a pool in place, drains one of its nodes and replaces the other", async () => {
+      const { agentPoolName } = pools()[1].inputs;
+      const [drained, replaced] = [0, 1].map((place) => `aks-${agentPoolName}-${place}`);
+      await withSecondPool("batch", { renamedFrom: "cpu", maintenance: [drained], replace: [replaced] }).up();
+      const { items } = await cluster.kubectl.get(`nodes -l kubernetes.azure.com/agentpool=${agentPoolName}`);
+      const isCordoned = Object.fromEntries(items.map(({ metadata, spec }) => [metadata.name, !!spec.unschedulable]));
+      assert.deepEqual([items.length, isCordoned[drained], isCordoned[replaced]], [2, true, undefined]);
     });
 
     it("leaves what its owner had, as it was", async () => {

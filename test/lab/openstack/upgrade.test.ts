@@ -7,7 +7,14 @@ import { fileWith } from "../../support/files";
 import { needsKubernetesImages } from "../../support/kubeadm";
 import { ownAzure } from "../../support/own-azure";
 import { ownCluster } from "../../support/own-cluster";
-import { ENVIRONMENTS, existingClustersOf, labFacts, stackOf, usesOpenStack } from "../../upgrade/environments";
+import {
+  ENVIRONMENTS,
+  existingClustersOf,
+  harmfulSteps,
+  labFacts,
+  stackOf,
+  usesOpenStack,
+} from "../../upgrade/environments";
 import { readRecording, replayed } from "../../upgrade/recording";
 
 const kindOf = ({ type }) => type.split(":").at(-1);
@@ -69,11 +76,7 @@ describe("a state that an earlier release recorded", () => {
       it("previews with no replacement, no delete and the same shim", async () => {
         await load(stack, resources);
         const { steps } = await stack.run("preview", "--json", "--show-sames");
-        const harmful = steps.filter(({ op }) => !["same", "update", "create"].includes(op));
-        assert.deepEqual(
-          harmful.map(({ op, urn, replaceReasons = [] }) => `${op} ${urn} ${replaceReasons}`),
-          [],
-        );
+        assert.deepEqual(harmfulSteps(steps), []);
         // An alias changes a URN, so they are counted.
         const kept = steps.filter(({ op, newState }) => op !== "create" && !newState.type.startsWith("pulumi:"));
         assert.equal(kept.length, resources.filter(({ type }) => !type.startsWith("pulumi:")).length);

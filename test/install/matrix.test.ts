@@ -1,0 +1,76 @@
+// npm run test:install. It is not part of CI: it is slow, and the newest SDKs change from day to day.
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { gt, minVersion } from "semver";
+import { ROOT } from "../../lab/paths";
+import { shellQuoted } from "../../lab/shell";
+import { pinnedTool } from "../../lab/tools/conda";
+import { devDependencies, peerDependencies } from "../../package.json";
+import { ownAzure } from "../support/own-azure";
+import { Consumer } from "./consumer";
+import { deployReadme, deployStarter, INIT_OPTIONS, readmeProject, usersCluster } from "./deployments";
+import { CLOUD_SDKS, gitUrl, packedFile } from "./sources";
+
+const SDKS = ["@pulumi/pulumi", "@pulumi/kubernetes"];
+const COMPILER = "typescript@5 ts-node";
+const ON_CLOUDS = `
+import { Network, Region } from "pulumi-gpu-platform";
+import type { AzureTransforms } from "pulumi-gpu-platform/azure";
+import type { OpenStackTransforms } from "pulumi-gpu-platform/openstack";
+
+const cloud: AzureTransforms = { virtualNetwork: (args) => void (args.flowTimeoutInMinutes = 7) };
+const region = new Region("weu", { azure: { location: "westeurope" } });
+new Network("core", { region, cidr: "10.20.0.0/22", transform: { cloud } });
+
+// @ts-expect-error: the SDK's own types reach the transform.
+export const misspelt: OpenStackTransforms = { server: (args) => void (args.stopBeforeDestory = true) };
+`;
+
+const showVersions = (user, names) =>
+  console.log(`      ${names.map((name) => `${name} ${user.versionOf(name)}`).join(", ")}`);
+
+describe("the package, outside the checkout", () => {
+  const cluster = usersCluster();
+
+  describe("from a git URL, on Node 22, with the newest SDKs of all clouds", () => {
+    let user, azure;
+
+    before(async () => {
+      azure = await ownAzure(cluster);
+      user = Consumer.start({ ...cluster.env, ...azure.env }, [dirname(await pinnedTool("node"))]);
+      assert.match(await user.type("node --version"), /^v22\./);
+      await user.withScripts().type(`npm install ${await gitUrl()} ${CLOUD_SDKS.join(" ")} ${COMPILER}`);
+      assert.ok(gt(user.versionOf("@pulumi/pulumi"), devDependencies["@pulumi/pulumi"]));
+      showVersions(user, [...SDKS, ...CLOUD_SDKS]);
+    });
+
+    for (const type of ["commonjs", "module"]) {
+      it(`passes a strict tsc, deploys, is reviewed and destroyed, as ${type}`, async () => {
+        const project = readmeProject(user, type, ON_CLOUDS);
+        await project.type("npx --no -- tsc");
+        await deployReadme(project, cluster, async () => {
+          const network = azure.arm.list().find((it) => it.type === "VirtualNetwork");
+          assert.equal(network.inputs.flowTimeoutInMinutes, 7);
+          assert.match(await project.type("npx --no gpu-platform review --stack dev"), /: no changes/);
+        });
+        assert.deepEqual(azure.arm.list(), []);
+      });
+    }
+  });
+
+  it("deploys from the packed file with the oldest SDKs that it allows, and passes a tsc that checks its declarations", async () => {
+    const user = Consumer.start(cluster.env);
+    const oldest = SDKS.map((name) => `${name}@${minVersion(peerDependencies[name])}`);
+    await user.type(`npm install ${await packedFile()} ${oldest.join(" ")} ${COMPILER}`);
+    showVersions(user, SDKS);
+    const project = readmeProject(user, "commonjs");
+    await project.type("npx --no -- tsc --skipLibCheck false");
+    await deployReadme(project, cluster);
+  });
+
+  it("deploys a project that the checkout's own init wrote, which links the checkout", async () => {
+    const user = Consumer.start(cluster.env);
+    const command = `node ${shellQuoted(join(ROOT, "dist/src/cli/main.js"))} init ${INIT_OPTIONS}`;
+    await deployStarter(user, cluster, await user.type(command));
+  });
+});
