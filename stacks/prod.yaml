@@ -1,7 +1,11 @@
 # yaml-language-server: $schema=../platform.schema.json
-# Staging made to last, with MIG slices, and with a cluster on Azure for what does not fit.
+# Staging made to last, with MIG slices, shared data, and a cluster on Azure for what does not fit.
 extends: staging.yaml
 name: prod
+
+registries:
+  # pulumi config set --secret registryToken
+  registry.example.com: { username: platform, password: { secret: registryToken } }
 
 regions:
   lon:
@@ -16,6 +20,7 @@ clusters:
   train:
     deletionProtection: true
     controlPlane: { size: 3 }
+    oidc: { issuer: "https://login.example.com", clientId: kubernetes }
     pools:
       slices: { flavor: gpu.small, size: 1, sharing: { mig: { 1g.10gb: 7 } } }
   burst:
@@ -30,8 +35,12 @@ organizations:
   research:
     quota: { gpus: 12 }
 
+datasets:
+  images: { clusters: [train], size: 20Ti, nfs: { server: 10.10.3.10, path: /export/images } }
+
 projects:
   vision:
+    datasets: { images: readOnly }
     clusters:
       train: { nvidia.com/mig-1g.10gb: 7 }
       burst: { nvidia.com/gpu: 8 }

@@ -48,7 +48,7 @@ export function readmeProject(user, type, moreCode = "") {
 }
 
 export async function deployReadme(project, cluster, whileUp = () => {}) {
-  await project.type("pulumi stack init dev && pulumi up");
+  await project.type("npx --no gpu-platform check platform.yaml && pulumi stack init dev && pulumi up");
   assert.deepEqual(await pooled(cluster), ["gpu-1", "gpu-2", "gpu-3"]);
   assert.equal((await quotaIn(cluster, "vision"))["requests.nvidia.com/mig-1g.10gb"], "4");
   await whileUp();

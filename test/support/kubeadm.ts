@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { v5 } from "uuid";
 import { Kubectl } from "./kubectl";
 import { lab } from "./lab";
 import { addImage, admin, FLAVORS, needsOpenStack } from "./openstack";
@@ -32,8 +33,9 @@ export function needsKubernetesImages() {
     await admin().request("Nova", "POST", "/flavors", {
       flavor: { name: "cpu.medium", vcpus: 2, ram: 4096, disk: 20 },
     });
+    // The same IDs in every lab, since a recorded state holds hashes of them.
     for (const version of ["1.34.2", "1.34.3", "1.35.0", "1.36.0"])
-      await addImage(version, { "unikorn:package:kubernetes": `v${version}` });
+      await addImage(version, { id: v5(version, v5.URL), "unikorn:package:kubernetes": `v${version}` });
   };
   before(() => (prepared ??= prepare()));
 }

@@ -8,13 +8,15 @@ import { needsKubernetesImages } from "../support/kubeadm";
 import { lab } from "../support/lab";
 import { ENVIRONMENTS, existingClustersOf } from "./environments";
 
-/** With the lab's login, and with a loopback address for each API that its guests serve. */
+/** With the lab's login, and with loopback addresses for its guests to serve and to ask. */
 function onTheLab(environment, index) {
   const platform = JSON.parse(JSON.stringify(loadPlatform(join(ROOT, `stacks/${environment}.yaml`)).spec));
   for (const { openstack } of Object.values(platform.regions ?? {})) if (openstack) openstack.cloud = "lab";
   for (const [place, cluster] of Object.values(platform.clusters).entries()) {
     const address = `127.8.${index}.${place + 1}`;
     if (cluster.controlPlane) cluster.api = { ...cluster.api, address, names: [address] };
+    // The API server would ask for its keys.
+    if (cluster.oidc) cluster.oidc.issuer = `https://${address}`;
   }
   return platform;
 }

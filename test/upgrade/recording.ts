@@ -39,7 +39,8 @@ function inPlaceOfSecret(text) {
 
 /** `facts` are pairs of a blank's name and a text of the lab that it replaces. */
 export function writeRecording(environment, platform, exported, facts) {
-  const state = JSON.parse(JSON.stringify(exported), decode);
+  // These are bulky, and matter only once something is replaced.
+  const state = JSON.parse(JSON.stringify(exported), decode).map(({ propertyDependencies, ...rest }) => rest);
   // A secret output wraps whole objects. Of their texts, only those that the state shows elsewhere are kept.
   const shown = new Set();
   mapTexts(state, (text, isSecret) => isSecret || shown.add(text));
@@ -71,3 +72,9 @@ export function replayed({ recordedAt, shim, resources }, facts) {
       });
   return JSON.parse(JSON.stringify(mapTexts(resources, fill), encode));
 }
+
+/** A part of a replayed state, with its secrets as plain values. */
+export const revealed = (value) =>
+  JSON.parse(JSON.stringify(value), function reveal(_, it) {
+    return it?.[SIGNATURE[0]] === SIGNATURE[1] ? JSON.parse(it.plaintext, reveal) : it;
+  });
