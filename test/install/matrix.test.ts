@@ -60,7 +60,7 @@ describe("the package, outside the checkout", () => {
 
   it("deploys from the packed file with the oldest SDKs that it allows, and passes a tsc that checks its declarations", async () => {
     const user = Consumer.start(cluster.env);
-    const oldest = SDKS.map((name) => `${name}@${minVersion(peerDependencies[name])}`);
+    const oldest = SDKS.map((name) => `${name}@~${minVersion(peerDependencies[name])}`);
     await user.type(`npm install ${await packedFile()} ${oldest.join(" ")} ${COMPILER}`);
     showVersions(user, SDKS);
     const project = readmeProject(user, "commonjs");

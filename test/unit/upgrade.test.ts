@@ -27,7 +27,7 @@ describe("what users' state holds", () => {
       const hidden = [...secret].filter((text) => !shown.has(text));
       assert.ok(hidden.includes("<<kubeconfig>>"));
       assert.deepEqual(
-        hidden.filter((text) => !/^(redacted|<<\w+>>)$/.test(text)),
+        hidden.filter((text) => !/^(redacted|<<[\w ]+>>)$/.test(text)),
         [],
       );
     }

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../lab/paths";
@@ -16,6 +17,16 @@ export async function stackOf(environment, platform, env = {}) {
   for (const [, key] of JSON.stringify(platform).matchAll(/\{"secret":"(.+?)"\}/g))
     await stack.setSecret(key, "redacted");
   return stack.write(`stacks/${environment}.yaml`, JSON.stringify(platform));
+}
+
+/** Of a preview. Where that fails, its errors are told without the megabytes around them. */
+export async function stepsOf(stack) {
+  const { code, stdout, output } = await stack.start(["preview", "--json", "--show-sames"]).done;
+  assert.ok(stdout.startsWith("{"), output);
+  const { steps, diagnostics = [] } = JSON.parse(stdout);
+  const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
+  assert.equal(code, 0, errors.join(""));
+  return steps;
 }
 
 /** The steps of a preview that replace or delete. */

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ROOT } from "../../lab/paths";
-import { harmfulSteps, stackOf } from "./environments";
+import { harmfulSteps, stackOf, stepsOf } from "./environments";
 import { labOfEnvironments } from "./own-lab";
 
 const earlier = resolve(process.env.UPGRADE_FROM ?? "");
@@ -20,18 +20,21 @@ describe("what an earlier checkout deployed", () => {
   });
 
   for (const [environment, platform] of labOfEnvironments()) {
-    it(`${environment}: refreshes, updates with no replacement and no delete, and settles`, async () => {
+    it(`${environment}: refreshes, updates with no replacement and no delete, settles, and goes unless protected`, async () => {
       const stack = await stackOf(environment, platform);
       install(stack, earlier);
       await stack.up();
       install(stack, ROOT);
       assert.doesNotMatch(await stack.refresh(), /\d+ deleted/);
-      const { steps } = await stack.run("preview", "--json");
+      const steps = await stepsOf(stack);
       for (const { op, urn, diffReasons = [] } of steps.filter(({ op }) => op !== "same"))
         console.log(`      ${op} ${urn.split(/::|\$/).slice(-2).join(" ")} ${diffReasons}`);
       assert.deepEqual(harmfulSteps(steps), []);
       await stack.up();
       await stack.isSettled();
+      if (Object.values(platform.clusters).some(({ deletionProtection }) => deletionProtection)) return;
+      await stack.destroy();
+      assert.deepEqual(await stack.resources(), []);
     });
   }
 });

@@ -10,10 +10,7 @@ describe("recording", () => {
       const stack = await stackOf(environment, platform);
       await stack.up();
       const { resources } = (await stack.run("stack", "export", "--show-secrets")).deployment;
-      const uids = resources
-        .filter(({ type }) => type.endsWith(":ClusterIdentity"))
-        .map(({ outputs }) => ["cluster", outputs.uid]);
-      writeRecording(environment, platform, resources, [...(await labFacts(platform)), ...uids]);
+      writeRecording(environment, platform, resources, await labFacts(platform));
     });
   }
 });

@@ -31,8 +31,15 @@ const encode = (_, value) =>
     ? { [SIGNATURE[0]]: SIGNATURE[1], plaintext: JSON.stringify(value[SECRET], encode) }
     : value;
 
-function inPlaceOfSecret(text) {
-  if (text.includes("current-context")) return blank("kubeconfig");
+/** What the stack knows of each cluster: its name, its UID and its login. */
+export const clustersIn = (resources) =>
+  resources.filter(({ type }) => type.endsWith(":ClusterIdentity")).map(({ outputs }) => outputs);
+
+function inPlaceOfSecret(text, clusters) {
+  if (text.includes("current-context")) {
+    const opened = clusters.find(({ access }) => access[SECRET]?.text === text);
+    return blank(opened ? `kubeconfig ${opened.cluster}` : "kubeconfig");
+  }
   if (text.startsWith("-----BEGIN")) return blank(text.includes("CERTIFICATE") ? "certificate" : "key");
   return "redacted";
 }
@@ -45,10 +52,12 @@ export function writeRecording(environment, platform, exported, facts) {
   const shown = new Set();
   mapTexts(state, (text, isSecret) => isSecret || shown.add(text));
   const shim = state.find(({ inputs }) => inputs?.__provider).inputs.__provider;
+  const clusters = clustersIn(state);
+  const blanked = [["shim", shim], ...facts, ...clusters.map(({ cluster, uid }) => [`uid ${cluster}`, uid])];
   const resources = mapTexts(state, (text) =>
     shown.has(text)
-      ? [["shim", shim], ...facts].reduce((it, [name, fact]) => it.replaceAll(fact, blank(name)), text)
-      : inPlaceOfSecret(text),
+      ? blanked.reduce((it, [name, fact]) => it.replaceAll(fact, blank(name)), text)
+      : inPlaceOfSecret(text, clusters),
   );
   const head = Object.entries({ recordedAt: new Date().toISOString(), platform, shim });
   const lines = [

@@ -2,12 +2,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { kubeconfigOf } from "../../lab/kubernetes/control-plane";
 import { PULL_SECRET_KEY, PULL_SECRET_TYPE } from "../../src/model/registries";
+import { issue } from "../../src/providers/kubeadm/certificates";
 import { fileWith } from "../support/files";
 import { ownAzure } from "../support/own-azure";
-import { revealed } from "./recording";
+import { labFacts, stackOf } from "./environments";
+import { clustersIn, replayed, revealed } from "./recording";
 
-export const kindOf = ({ type }) => type.split(":").at(-1);
+const kindOf = ({ type }) => type.split(":").at(-1);
 export const isDynamic = ({ type }) => type.startsWith("pulumi-nodejs:dynamic");
 
 export async function importState(stack, resources) {
@@ -27,7 +30,7 @@ export function dynamicPartOf(resources) {
 }
 
 /** A preview asks Azure about its clusters. Returns the variables that lead there. */
-export async function restoreAzure(resources, cluster) {
+async function restoreAzure(resources, cluster) {
   const { arm, env } = await ownAzure(cluster);
   for (const resource of resources.filter(({ type }) => type.startsWith("azure-native:"))) {
     const { outputs } = await arm.create(kindOf(resource), resource.inputs);
@@ -37,14 +40,45 @@ export async function restoreAzure(resources, cluster) {
 }
 
 /** The provider previews an update by a dry run, which needs the object. It skips that for kinds that the cluster lacks. */
-export async function restoreObjects(resources, { kubectl }) {
+async function restoreObjects(resources, name, { kubectl }) {
+  const providers = resources.filter(({ inputs }) => inputs?.clusterIdentifier === name);
   const builtIn = (await kubectl.run("api-versions")).split("\n");
   const items = resources
     .filter(({ type, inputs }) => /^kubernetes:.*(?<!Patch)$/.test(type) && builtIn.includes(inputs?.apiVersion))
+    .filter(({ provider }) => providers.some(({ urn, id }) => provider === `${urn}::${id}`))
     .map(({ inputs }) => revealed(inputs))
     // The API server parses this one.
     .map((it) =>
       it.type === PULL_SECRET_TYPE ? { ...it, stringData: {}, data: { [PULL_SECRET_KEY]: btoa("{}") } } : it,
     );
   await kubectl.run("apply --server-side --force-conflicts -f -", { apiVersion: "v1", kind: "List", items });
+}
+
+/** Each of `standIns` plays the recorded cluster in its place. Returns an empty stack, and the state to import. */
+export async function replay(environment, recording, standIns) {
+  const { platform } = recording;
+  const clusters = clustersIn(recording.resources)
+    .map(({ cluster }) => cluster)
+    .sort()
+    .map((name, index) => ({ name, spec: platform.clusters[name], ...standIns[index] }));
+  const facts = [...(await labFacts(platform)), ...Object.entries(await issue("CN=replay", 1))];
+  for (const { name, kubeconfig, kubectl } of clusters)
+    facts.push(
+      [`kubeconfig ${name}`, kubeconfig],
+      [`uid ${name}`, (await kubectl.get("namespace kube-system")).metadata.uid],
+    );
+  const resources = replayed(recording, [...facts, ["kubeconfig", standIns[0].kubeconfig]]);
+
+  await Promise.all(clusters.map((cluster) => restoreObjects(resources, cluster.name, cluster)));
+  const contexts = clusters.flatMap(({ spec, plane }) =>
+    spec.existing ? { ...plane, name: spec.existing.context } : [],
+  );
+  const onAzure = clusters.find(({ spec }) => !spec.existing && !spec.controlPlane);
+  const env = {
+    KUBECONFIG: fileWith(kubeconfigOf(contexts), "kubeconfig"),
+    ...(onAzure && (await restoreAzure(resources, onAzure))),
+    // The objects' fields now have another manager than the state names.
+    PULUMI_K8S_ENABLE_PATCH_FORCE: "true",
+  };
+  return { stack: await stackOf(environment, platform, env), resources };
 }

@@ -35,7 +35,15 @@ new Platform("platform", { file: \`\${pulumi.getStack()}.yaml\` });
 
 /** `npx tsc` checks the types, so that no Pulumi run has to. */
 export const TSCONFIG = json({
-  compilerOptions: { target: "es2022", module: "node16", strict: true, skipLibCheck: true, noEmit: true },
+  compilerOptions: {
+    target: "es2022",
+    module: "node16",
+    // Older Pulumi SDKs would fill in one that does not go with `module`.
+    moduleResolution: "node16",
+    strict: true,
+    skipLibCheck: true,
+    noEmit: true,
+  },
   "ts-node": { transpileOnly: true },
 });
 
