@@ -58,7 +58,7 @@ export class ClusterElsewhere extends Component implements ClusterAccess {
     super("Reference", resourceName, { summary: { name: `cluster/${name}` }, problems: [] }, opts);
     const { existing, optional: isOptional } = spec;
     const isHandedOver = !existing || typeof existing.kubeconfig === "object";
-    this.kubeconfig = isHandedOver ? outputs.read("clusters", name, "kubeconfig") : existing.kubeconfig;
+    this.kubeconfig = isHandedOver ? pulumi.secret(outputs.read("clusters", name, "kubeconfig")) : existing.kubeconfig;
     this.context = existing?.context;
     const after = outputs.read("clusters", name, "stamp").apply(async (stamp) => {
       if (stamp === stampOf(pools, spec)) return;

@@ -63,7 +63,7 @@ describe("examples/split-stacks, with a cluster on Azure besides", () => {
     await kubectl.refusesToCreate(inProject("speech", "more"), /exceeded quota/);
     const { auth } = (await regions.outputs()).partOutputs.regions.lon.vision.access;
     const readable = JSON.stringify(await Promise.all([regions, clusters, tenants].map((it) => it.resources())));
-    for (const text of ["client-key-data", auth.application_credential_secret]) assert.ok(!readable.includes(text));
+    for (const text of ["client-key-data", auth.password]) assert.ok(!readable.includes(text), text);
   });
 
   it("checks quota across the whole file, from any part", async () => {
