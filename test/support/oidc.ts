@@ -21,7 +21,7 @@ export async function startIssuer() {
       const BROWSER = join(HOME, "xdg-open");
       chmodSync(BROWSER, 0o755);
       const PATH = [HOME, plugins, lab.env.PATH].join(delimiter);
-      return Kubectl.with(kubeconfig, { HOME, PATH, BROWSER, NODE_EXTRA_CA_CERTS: caFile });
+      return Kubectl.with(kubeconfig, { HOME, KUBECACHEDIR: HOME, PATH, BROWSER, NODE_EXTRA_CA_CERTS: caFile });
     },
   };
 }
