@@ -63,14 +63,14 @@ export class AutoscalingVm extends Component {
 
     const { object } = plan;
     const connection = place.connect(resourceName, this, transform);
-    const isKnown = connection.ask(async (cluster) => {
+    const isKnown = connection.once(async (cluster) => {
       const installed = (await cluster.schemaOf(VM_CRD))?.properties?.spec;
       const newer = asSet(installed ? unknownFields(object.spec, installed, "spec") : []);
-      if (newer.length === 0) return connection.provider;
+      if (newer.length === 0) return;
       throw new Failure(
         `VM ${quote(name)} sets ${list(newer)}, which the installed NeonVM does not know. Upgrade that first, in a run of its own.`,
       );
-    }, connection.provider);
+    });
     // The CRD types CPUs as integers, so server-side apply fails on the `250m` that the agent writes.
     const options = {
       parent: this,

@@ -1,7 +1,7 @@
 // Joins each entry and its libraries into one file. Every `pulumi` run loads two of them, and finding some thousand
 // modules takes Node longer than running them.
 import { build, type Plugin } from "esbuild";
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const OUT = "dist/bundle";
@@ -13,17 +13,11 @@ const entryPoints = {
   "official-client": "src/clients/kubernetes/official-client.mts",
 };
 
-/** Not every run needs the client. The shim's text is in users' state, so it stays as `tsc` wrote it. */
-const APART = { "./official-client.mjs": "official-client", "./shim": "shim" };
-
-const keepApart: Plugin = {
-  name: "keep-apart",
+/** Not every run needs it. */
+const clientApart: Plugin = {
+  name: "client-apart",
   setup: (builder) =>
-    builder.onResolve({ filter: /official-client|shim/ }, ({ path, kind }) =>
-      kind !== "entry-point" && path in APART
-        ? { path: `./${APART[path as keyof typeof APART]}.js`, external: true }
-        : undefined,
-    ),
+    builder.onResolve({ filter: /official-client\.mjs$/ }, () => ({ path: "./official-client.js", external: true })),
 };
 
 function licenseOf(folder: string): string {
@@ -47,11 +41,10 @@ async function bundle(): Promise<void> {
     mainFields: ["module", "main"],
     external: ["@pulumi/*", "@peculiar/x509", "pulumi-gpu-platform/*"],
     supported: { "dynamic-import": false },
-    plugins: [keepApart],
+    plugins: [clientApart],
     metafile: true,
   });
   for (const file of readdirSync(OUT)) if (file.endsWith(".cache")) rmSync(join(OUT, file), { force: true });
-  copyFileSync("dist/src/providers/shim.js", join(OUT, "shim.js"));
   const used = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.entries(inputs));
   const folders = used.flatMap(([path, { bytesInOutput }]) =>
     bytesInOutput > 0 ? (/^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []) : [],

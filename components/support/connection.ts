@@ -112,6 +112,12 @@ export class Connection {
     );
   }
 
+  /** For `dependsOn`: holds a resource back until `check` has passed. */
+  once(check: (cluster: ClusterLookups) => Promise<void>): pulumi.Input<pulumi.Resource> {
+    // The SDK flattens the empty list. A resource in its place would have it search the whole program for unknowns.
+    return this.ask<unknown>((cluster) => check(cluster).then(() => []), []) as pulumi.Output<pulumi.Resource>;
+  }
+
   /** Unknown while the credentials are. A `Failure` stops the program, but an optional cluster's outage gives `whileDown`. */
   ask<T>(question: (cluster: ClusterLookups) => Promise<T> | T, whileDown: T): pulumi.Output<T> {
     const answer = async (lookups: { get(): Promise<ClusterLookups> }) => {

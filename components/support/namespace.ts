@@ -21,15 +21,15 @@ export function declareOwnNamespace(
   formerNames: readonly string[] = [],
 ): Namespace {
   const owner = ownerName(name);
-  const isFree = connection.ask(async (cluster) => {
+  const isFree = connection.once(async (cluster) => {
     const found = await cluster.namespaceOwner(metadata.name);
-    if (found === undefined || [name, ...formerNames].map(ownerName).includes(found)) return connection.provider;
+    if (found === undefined || [name, ...formerNames].map(ownerName).includes(found)) return;
     const remedy = found
       ? `If only the stack was renamed, set its annotation ${OWNER_ANNOTATION} to ${owner}; otherwise use another namespace.`
       : "Use another namespace; or, for a project, name this cluster under adopt.";
     const whose = found ? `belongs to ${found}` : "was made by someone else";
     throw new Failure(`namespace ${quote(metadata.name)} exists and ${whose}, so ${name} cannot own it. ${remedy}`);
-  }, connection.provider);
+  });
   const args = { metadata: { ...metadata, annotations: { [OWNER_ANNOTATION]: owner } } };
   return new Namespace(
     ...transformed(transform, name, args, { parent, ...connection.objectOptions, dependsOn: [...after, isFree] }),

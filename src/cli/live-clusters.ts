@@ -5,7 +5,8 @@ import type { KubeAccess } from "../clients/kubernetes/kubeconfig";
 import { remembered } from "../clients/remembered";
 import { Failure } from "../model/failure";
 import type { NodeReport } from "../model/node";
-import { handled, type Deployment } from "../model/status/deployment";
+import type { Deployment } from "../model/status/deployment";
+import { handled } from "../model/record";
 
 export class LiveClusters {
   private readonly access = new Map<unknown, KubeAccess>();

@@ -95,6 +95,8 @@ export interface RecordedComponent extends Subject {
 }
 
 const OURS = "gpu-platform:index:";
+/** The type of one of our dynamic resources. */
+export const handled = (kind: string): string => `pulumi-nodejs:dynamic/gpu-platform:${kind}`;
 export const SERVER_TYPE = "openstack:compute/instance:Instance";
 
 export const typeOf = (urn: string): string => urn.split("::")[2]?.split("$").at(-1) ?? "";

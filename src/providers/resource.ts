@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Handler } from "./handler";
 import type { HANDLERS } from "./handlers";
-import { shim } from "./shim";
+import { SHIM } from "./shim";
+import { handled } from "../model/record";
 
 export type Kind = keyof typeof HANDLERS;
 type Parts<K extends Kind> =
@@ -12,7 +13,7 @@ export type InputsOf<K extends Kind> = { [Key in keyof Parts<K>[0]]: Lifted<Part
 export type OutputsOf<K extends Kind> = Parts<K>[1];
 
 /** A dynamic resource, served by the handler of its kind. */
-export class HandledResource<K extends Kind> extends pulumi.dynamic.Resource {
+export class HandledResource<K extends Kind> extends pulumi.CustomResource {
   /** `outputs` names those that the program will read. */
   constructor(
     kind: K,
@@ -22,7 +23,7 @@ export class HandledResource<K extends Kind> extends pulumi.dynamic.Resource {
     outputs: readonly (keyof OutputsOf<K>)[] = [],
   ) {
     const unset = Object.fromEntries(outputs.map((key) => [key, undefined]));
-    super(shim, name, { ...unset, ...inputs, handler: kind }, opts, "gpu-platform", kind);
+    super(handled(kind), name, { ...unset, ...inputs, handler: kind, __provider: SHIM }, opts);
   }
 
   /** A preview knows what `check` filled in, but nothing that `create` or `update` would return. */

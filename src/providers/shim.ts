@@ -1,15 +1,8 @@
-/* eslint-disable @typescript-eslint/no-require-imports, @typescript-eslint/no-unsafe-call, @typescript-eslint/no-unsafe-member-access, @typescript-eslint/no-unsafe-return -- Pulumi serializes these lines, so they can refer to nothing else. */
-import type * as pulumi from "@pulumi/pulumi";
-
 /**
- * The provider of every dynamic resource. Its text is stored in users' state and runs from there, so it only forwards
- * to the installed release's handlers, and must never change.
+ * The provider of every dynamic resource, as the module that Pulumi's host loads. Users' state holds this text twice for
+ * each resource and runs it from there, so it only forwards to the installed release's handlers, and must never change.
+ * Pulumi's serializer would make ten times as much of it, in words that depend on its version.
  */
-export const shim: pulumi.dynamic.ResourceProvider = {
-  check: (...args) => require("pulumi-gpu-platform/handlers").run("check", ...args),
-  diff: (...args) => require("pulumi-gpu-platform/handlers").run("diff", ...args),
-  create: (...args) => require("pulumi-gpu-platform/handlers").run("create", ...args),
-  read: (...args) => require("pulumi-gpu-platform/handlers").run("read", ...args),
-  update: (...args) => require("pulumi-gpu-platform/handlers").run("update", ...args),
-  delete: (...args) => require("pulumi-gpu-platform/handlers").run("delete", ...args),
-};
+export const SHIM =
+  'exports.handler = () => Object.fromEntries(["check", "diff", "create", "read", "update", "delete"].map((method) => ' +
+  '[method, (...args) => require("pulumi-gpu-platform/handlers").run(method, ...args)]));';

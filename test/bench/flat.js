@@ -1,10 +1,21 @@
-// A hand-written Pulumi program with the objects of the benchmark's projects, on the provider's defaults.
+// A hand-written Pulumi program with the leaf resources of the benchmark's projects, on the provider's defaults.
 /* global require */
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- Pulumi runs this file as it is.
+/* eslint-disable @typescript-eslint/no-require-imports -- Pulumi runs this file as it is. */
+const pulumi = require("@pulumi/pulumi");
 const k8s = require("@pulumi/kubernetes");
 
 const provider = new k8s.Provider("alpha", { context: "alpha" });
 const apiGroup = "rbac.authorization.k8s.io";
+
+/** Keeps a namespace that still holds volume claims. */
+const guard = {
+  create: async (inputs) => ({ id: inputs.namespace, outs: inputs }),
+  async delete(namespace) {
+    const words = ["--context", "alpha", "get", "persistentvolumeclaims", "-o", "name", "-n", namespace];
+    const claims = require("node:child_process").execFileSync("kubectl", words).toString();
+    if (claims) throw new Error(`${namespace} still holds ${claims}`);
+  },
+};
 
 for (let index = 0; index < 200; index++) {
   const name = `flat${index}`;
@@ -15,21 +26,27 @@ for (let index = 0; index < 200; index++) {
   };
   const namespace = new k8s.core.v1.Namespace(name, { metadata: { name, labels } }, { provider }).metadata.name;
   const metadata = { name: "gpu-platform", namespace };
-  const hard = { "requests.nvidia.com/gpu": "1", "requests.cpu": "32" };
-  new k8s.core.v1.ResourceQuota(name, { metadata, spec: { hard } }, { provider });
+  const hard = {
+    "requests.nvidia.com/gpu": "1",
+    "requests.cpu": "32",
+    "requests.nvidia.com/gpu.shared": "0",
+    "requests.amd.com/gpu": "0",
+  };
+  const dependsOn = [new k8s.core.v1.ResourceQuota(name, { metadata, spec: { hard } }, { provider })];
   const limits = [{ type: "Container", defaultRequest: { cpu: "100m", memory: "128Mi" } }];
-  new k8s.core.v1.LimitRange(name, { metadata, spec: { limits } }, { provider });
+  dependsOn.push(new k8s.core.v1.LimitRange(name, { metadata, spec: { limits } }, { provider }));
   const isolation = { podSelector: {}, policyTypes: ["Ingress"], ingress: [{ from: [{ podSelector: {} }] }] };
-  new k8s.networking.v1.NetworkPolicy(name, { metadata, spec: isolation }, { provider });
+  dependsOn.push(new k8s.networking.v1.NetworkPolicy(name, { metadata, spec: isolation }, { provider }));
   for (const [key, role, group] of [
-    ["admins", "admin", `${name}-leads`],
-    ["editors", "edit", name],
+    ["admin", "admin", `${name}-leads`],
+    ["editor", "edit", name],
   ]) {
     const binding = {
       metadata: { name: `gpu-platform-${key}`, namespace },
       roleRef: { apiGroup, kind: "ClusterRole", name: role },
       subjects: [{ apiGroup, kind: "Group", name: group }],
     };
-    new k8s.rbac.v1.RoleBinding(`${name}-${key}`, binding, { provider });
+    dependsOn.push(new k8s.rbac.v1.RoleBinding(`${name}-${key}`, binding, { provider }));
   }
+  new pulumi.dynamic.Resource(guard, name, { namespace }, { dependsOn });
 }

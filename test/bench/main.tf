@@ -14,7 +14,7 @@ provider "kubernetes" {
 
 locals {
   projects = toset([for index in range(200) : "tofu${index}"])
-  roles    = { admins = ["admin", "-leads"], editors = ["edit", ""] }
+  roles    = { admin = ["admin", "-leads"], editor = ["edit", ""] }
 }
 
 resource "kubernetes_namespace_v1" "project" {
@@ -36,7 +36,12 @@ resource "kubernetes_resource_quota_v1" "project" {
     namespace = each.key
   }
   spec {
-    hard = { "requests.nvidia.com/gpu" = "1", "requests.cpu" = "32" }
+    hard = {
+      "requests.cpu"                   = "32"
+      "requests.nvidia.com/gpu"        = "1"
+      "requests.nvidia.com/gpu.shared" = "0"
+      "requests.amd.com/gpu"           = "0"
+    }
   }
 }
 

@@ -1,16 +1,14 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { shim } from "../../dist/src/providers/shim";
+import { SHIM } from "../../src/providers/shim";
 import { fileOf, mapTexts, readRecording } from "../upgrade/recording";
 
 describe("what users' state holds", () => {
   it("is a shim whose text never changes", () => {
-    assert.deepEqual(
-      Object.entries(shim).map(([method, code]) => `${method}: ${code}`),
-      ["check", "diff", "create", "read", "update", "delete"].map(
-        (method) => `${method}: (...args) => require("pulumi-gpu-platform/handlers").run("${method}", ...args)`,
-      ),
+    assert.equal(
+      SHIM,
+      'exports.handler = () => Object.fromEntries(["check", "diff", "create", "read", "update", "delete"].map((method) => [method, (...args) => require("pulumi-gpu-platform/handlers").run(method, ...args)]));',
     );
   });
 

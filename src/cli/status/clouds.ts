@@ -2,8 +2,8 @@
 import { OpenStackApi, type Service } from "../../clients/openstack/api";
 import { serverHealth } from "../../model/cloud/health";
 import { platformTag } from "../../model/cloud/identity";
-import { SERVER_TYPE, type RecordedComponent, type StoredResource } from "../../model/record";
-import { handled, type Deployment } from "../../model/status/deployment";
+import { handled, SERVER_TYPE, type RecordedComponent, type StoredResource } from "../../model/record";
+import type { Deployment } from "../../model/status/deployment";
 import { broken, degraded, HEALTHY, unknown, type Finding } from "../../model/status/findings";
 import { remembered } from "../../clients/remembered";
 import { probe } from "./probe";

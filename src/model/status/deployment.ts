@@ -1,8 +1,6 @@
 /** A stack's state, arranged by component. */
 import { componentOf, ownerOf, typeOf, type RecordedComponent, type StoredResource } from "../record";
 
-export const handled = (kind: string): string => `pulumi-nodejs:dynamic/gpu-platform:${kind}`;
-
 export class Deployment {
   readonly components: readonly RecordedComponent[];
   private readonly byUrn: ReadonlyMap<string, StoredResource>;
