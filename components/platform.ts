@@ -24,6 +24,7 @@ import type { Need } from "../src/model/parts";
 import { outputsOf, PartOutputs } from "./parts/outputs";
 import { ClusterElsewhere, NetworkElsewhere } from "./parts/references";
 import { checkedScope } from "./parts/scope";
+import { withShortTraces } from "./support/short-traces";
 
 type ComponentTransform<Args> = Transform<
   { -readonly [Key in keyof Args]: Args[Key] },
@@ -207,7 +208,7 @@ export class Platform extends Component {
         access,
       }));
       const projectArgs = { ...project, name, clusters, datasets, registries, organization: organizationOf(name) };
-      return new Project(...child<ProjectArgs>(transform.project, [name], projectArgs));
+      return withShortTraces(() => new Project(...child<ProjectArgs>(transform.project, [name], projectArgs)));
     });
     this.virtualClusters = mapValues(spec.virtualClusters, ({ bundle: version, apps, ...virtual }, name) => {
       const { cluster, pools: hostPools } = named(sites, virtual.cluster);

@@ -10,14 +10,16 @@ const entryPoints = {
   handlers: "src/providers/handlers.ts",
   cli: "src/cli/launch.ts",
   commands: "src/cli/main.ts",
-  "official-client": "src/clients/kubernetes/official-client.mts",
+  "official-client": "scripts/official-client.mts",
 };
 
 /** Not every run needs it. */
 const clientApart: Plugin = {
   name: "client-apart",
   setup: (builder) =>
-    builder.onResolve({ filter: /official-client\.mjs$/ }, () => ({ path: "./official-client.js", external: true })),
+    builder.onResolve({ filter: /^@kubernetes\/client-node$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { path: "./official-client.js", external: true } : undefined,
+    ),
 };
 
 function licenseOf(folder: string): string {

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import assert from "node:assert/strict";
 import { Cluster, GpuPool, Organization, Platform, Project } from "pulumi-gpu-platform";
 import { declared, unknownKubeconfig } from "../support/mocks";
+import { SHIM } from "../../src/providers/shim";
 
 const H100 = { model: "H100-80GB", count: 8 };
 const deploy = (spec) => declared(() => new Platform("p", { spec: { name: "test", ...spec } }));
@@ -151,16 +152,7 @@ describe("components in a program", () => {
     assert.deepEqual(resources.get("Cluster c"), { summary: { version: 1, name: "c", cloud: "existing", tags: [] } });
   });
 
-  it("store a provider text that only forwards, and that never changes", async () => {
-    const { __provider: stored } = (await declared(cluster)).get("ClusterIdentity c/identity");
-    const forwarded = [
-      ...stored.matchAll(/\(\.\.\.args\) => require\("pulumi-gpu-platform\/handlers"\)\.run\("(\w+)", \.\.\.args\)/g),
-    ];
-    assert.deepEqual(
-      forwarded.map(([, method]) => method),
-      ["check", "diff", "create", "read", "update", "delete"],
-    );
-    assert.equal(stored.match(/require\(/g).length, 6);
-    assert.ok(stored.length < 2000 && !stored.includes(process.cwd()), stored);
+  it("store the shim as their provider", async () => {
+    assert.equal((await declared(cluster)).get("ClusterIdentity c/identity").__provider, SHIM);
   });
 });

@@ -18,7 +18,8 @@ export interface KubeAccess {
 }
 
 export async function loadKubeconfig(access: KubeAccess): Promise<KubeConfig> {
-  const { KubeConfig } = await import("./official-client.mjs");
+  // The bundle has only what scripts/official-client.mts names.
+  const { KubeConfig } = await import("@kubernetes/client-node");
   const read = (source: string, load: (config: KubeConfig) => void) => {
     const config = new KubeConfig();
     try {
