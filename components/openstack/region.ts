@@ -79,7 +79,7 @@ export class OpenStackRegion implements Cloud {
       const [access, cloudsYaml] = [pulumi.secret(login.access), pulumi.secret(login.cloudsYaml)];
       return tenantOf(children, plan, { projectId: login.projectId, access, cloudsYaml });
     });
-    this.tenantLogins = mapValues(this.tenants, ({ projectId, account: { access }, cloudsYaml }) => ({
+    this.tenantLogins = mapValues(elsewhere ? {} : this.tenants, ({ projectId, account: { access }, cloudsYaml }) => ({
       projectId,
       access,
       cloudsYaml,

@@ -68,6 +68,6 @@ export function timeRatio(measure: string, ours: Cost, baseline: Cost, most: num
 }
 
 export function amount(measure: string, ours: number, under: number, unit: string): Result {
-  const figure = `${ours.toPrecision(3)} ${unit}`;
+  const figure = `${Number(ours.toPrecision(3))} ${unit}`;
   return { measure, ours: figure, baseline: "", figure, target: `under ${under} ${unit}`, isMet: ours < under };
 }

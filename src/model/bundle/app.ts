@@ -9,7 +9,25 @@ import type { ManifestEdits } from "./manifest";
 import type { Login } from "../registries";
 import type { PullSecretPaths } from "./pulling";
 
-export type BundleSettings = Pick<ClusterSpec, keyof typeof bundleKeys>;
+/** A cluster's keys that are for its bundle. */
+export type BundleSettings = Pick<
+  ClusterSpec,
+  | "autoUpgrade"
+  | "allowDowngrade"
+  | "apps"
+  | "gpuHosts"
+  | "scheduling"
+  | "queueing"
+  | "gpuMetrics"
+  | "backup"
+  | "etcdBackup"
+  | "nodeClaims"
+  | "kaito"
+  | "neonvm"
+  | "apiServerCidrs"
+  | "loadBalancerAddresses"
+  | "scans"
+>;
 export type Values = Record<string, unknown>;
 
 /** What only the cloud can tell. These pass through, and in a program they are outputs. */

@@ -23,6 +23,7 @@ import {
 } from "./values";
 import { kaito, nodeClaims } from "./on-demand";
 import { neonvm } from "./vm";
+import type { BundleSettings } from "../bundle/app";
 
 const objectName = z
   .string()
@@ -147,4 +148,4 @@ export const bundleKeys = {
     .optional()
     .describe("Addresses for LoadBalancer services, announced by MetalLB."),
   scans: scans.optional().describe("Scheduled security scans, by Trivy."),
-};
+} satisfies Record<keyof BundleSettings, unknown>;
