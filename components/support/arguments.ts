@@ -9,6 +9,7 @@ export interface Named {
   readonly name?: string;
 }
 
+/** @internal */
 export function parseArguments<T>(schema: z.ZodType<T>, data: unknown, report: Report): T | undefined {
   const parsed = parse(schema, data, report);
   checkSecretsAreSet(parsed, report);
