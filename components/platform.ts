@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { splitBundleSettings } from "../src/model/bundle/app";
 import { entries, mapValues, own } from "../src/model/data";
 import { childName } from "../src/model/names";
-import type { ClusterSpec, PlatformSpec } from "../src/model/spec";
+import type { PlatformSpec } from "../src/model/spec";
 import { AppBundle, type AppBundleArgs } from "./app-bundle/app-bundle";
 import { Cluster, type ClusterArgs } from "./cluster";
 import { GpuPool, type GpuPoolArgs } from "./gpu-pool";
@@ -20,9 +20,8 @@ import { AutoscalingVm, type AutoscalingVmArgs } from "./autoscaling-vm";
 import { MultiClusterTarget, type MultiClusterTargetArgs } from "./target/multi-cluster-target";
 import { VirtualCluster, type VirtualClusterArgs } from "./virtual-cluster";
 import { Dataset, type DatasetArgs } from "./dataset";
-import type { Need } from "../src/model/parts";
-import { outputsOf, PartOutputs } from "./parts/outputs";
-import { ClusterElsewhere, NetworkElsewhere } from "./parts/references";
+import { outputsOf } from "./parts/outputs";
+import { OtherParts } from "./parts/other-parts";
 import { checkedScope } from "./parts/scope";
 import { withShortTraces } from "./support/short-traces";
 
@@ -92,7 +91,8 @@ export class Platform extends Component {
   readonly partOutputs: pulumi.Output<unknown>;
 
   constructor(resourceName: string, args: PlatformArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { whole, held: spec, needs, poolFacts, problems } = checkedScope(resourceName, args);
+    const scope = checkedScope(resourceName, args);
+    const { whole, held: spec, problems } = scope;
     const summary = { name: spec.name, part: args.part };
     super("Platform", resourceName, { summary, problems, tellsChildrensWarnings: true }, opts);
 
@@ -104,16 +104,7 @@ export class Platform extends Component {
       const name = project === undefined ? undefined : own(whole.projects, project)?.organization;
       return name === undefined ? undefined : named(this.organizations, name);
     };
-    const outputsFrom = new Map(
-      [...new Set(needs.map(({ part }) => part))].map((part) => [part, new PartOutputs(part, args.outputsOf?.(part))]),
-    );
-    const needed = <T>(wanted: Need["section"], refer: (name: string, outputs: PartOutputs) => T) =>
-      Object.fromEntries(
-        needs
-          .filter(({ section }) => section === wanted)
-          .map(({ name, part }) => [name, refer(name, outputsFrom.get(part) as PartOutputs)]),
-      );
-    const regionOf = (network: string) => named(whole.networks ?? {}, network).region;
+    const others = new OtherParts(scope, args.outputsOf);
 
     this.name = spec.name;
     this.organizations = mapValues(
@@ -122,13 +113,7 @@ export class Platform extends Component {
         new Organization(...child<OrganizationArgs>(transform.organization, [name], { ...organization, name })),
     );
     this.regions = mapValues(spec.regions, (region, name) => {
-      const need = needs.find((it) => it.section === "networks" && regionOf(it.name) === name);
-      const settings = {
-        name,
-        platform: spec.name,
-        gpuModels: spec.gpuModels,
-        elsewhere: need && outputsFrom.get(need.part),
-      };
+      const settings = { name, platform: spec.name, gpuModels: spec.gpuModels, elsewhere: others.outputsFor(name) };
       const regionArgs = { ...withTenantDefaults(region, whole), ...settings };
       return new Region(...child<RegionArgs>(transform.region, [name], regionArgs));
     });
@@ -141,14 +126,7 @@ export class Platform extends Component {
       };
       return new Network(...child<NetworkArgs>(transform.network, [name], { ...network, name, ...references }));
     });
-    const networks: ByName<Network | NetworkElsewhere> = {
-      ...this.networks,
-      ...needed(
-        "networks",
-        (name, outputs) =>
-          new NetworkElsewhere(name, whole.networks ?? {}, named(this.regions, regionOf(name)), outputs),
-      ),
-    };
+    const networks = { ...this.networks, ...others.networks(this.regions) };
     this.computePools = mapValues(spec.computePools, (pool, name) => {
       const network = named(networks, pool.network);
       const organization = organizationOf(pool.project ?? own(whole.networks, pool.network)?.project);
@@ -182,16 +160,7 @@ export class Platform extends Component {
     this.bundles = Object.fromEntries(withBundle);
     const sites = {
       ...mapValues(places, (place, key) => ({ ...place, bundle: own(this.bundles, key) })),
-      ...needed("clusters", (name, outputs) => {
-        const [settings, pools] = [
-          named<ClusterSpec>(whole.clusters ?? {}, name),
-          Object.freeze(own(poolFacts, name) ?? []),
-        ];
-        const cluster = new ClusterElsewhere(childName(resourceName, name), name, settings, pools, outputs, {
-          parent: this,
-        });
-        return { cluster, pools, bundle: settings };
-      }),
+      ...others.clusters(resourceName, this),
     };
     this.datasets = mapValues(spec.datasets, (dataset, name) => {
       const clusters = Object.fromEntries(dataset.clusters.map((key) => [key, named(sites, key).cluster]));

@@ -77,6 +77,7 @@ describe("examples/split-stacks, with a cluster on Azure besides", () => {
   });
 
   it("warns the tenants when the file is ahead of the clusters", async () => {
+    assert.doesNotMatch(tenants.log, /have changed in the file/);
     tenants.declare(merge(spec, { clusters: { train: { pools: { h100: { size: 3 } } } } }));
     assert.match(
       await tenants.run("preview"),
