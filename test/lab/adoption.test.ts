@@ -243,3 +243,21 @@ describe("a namespace that a project made", () => {
     await alpha.run("delete namespace leaving");
   });
 });
+
+describe("a stack on an existing cluster that lost its state", () => {
+  it("takes its own objects back with a plain up", async () => {
+    const before = await alpha.snapshot();
+    const stack = await TestStack.ofPlatform({
+      clusters: { alpha: { existing: { context: "alpha" }, pools: { h100: { nodes: ["a1"], gpu } } } },
+      projects: { vision: { clusters: { alpha: { [GPU]: 1 } } } },
+    });
+    await stack.up();
+    const uids = async () => (await alpha.get("namespaces,resourcequotas -A")).items.map((it) => it.metadata.uid);
+    const deployed = await uids();
+    await stack.loseState();
+    await stack.up();
+    assert.deepEqual(await uids(), deployed);
+    await stack.destroy();
+    await eventually(async () => assert.deepEqual(await alpha.snapshot(), before), 20);
+  });
+});
