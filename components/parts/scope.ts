@@ -20,13 +20,18 @@ export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "problems"> {
   readonly needs: readonly Need[];
 }
 
-function checkPart({ part, outputsOf }: PlatformArgs, whole: PlatformSpec, report: Report): void {
+function checkPart(
+  { part, outputsOf }: PlatformArgs,
+  whole: PlatformSpec,
+  needs: readonly Need[],
+  report: Report,
+): void {
   const names = Object.keys(whole.parts ?? {});
   if (part === undefined) {
     if (whole.parts) report.at("part").error("The platform is split into parts.", `Name one of: ${list(names)}.`);
   } else if (!names.includes(part)) {
     report.at("part").error(`There is no part ${quote(part)}.`, suggest(part, names, "Declare it under parts."));
-  } else if (!outputsOf && new Parts(whole).needsOf(part).length > 0) {
+  } else if (!outputsOf && needs.length > 0) {
     report.at("outputsOf").error(`Part ${quote(part)} needs others.`, "Pass a function that reads their outputs.");
   }
 }
@@ -61,9 +66,9 @@ export function checkedScope(resourceName: string, args: PlatformArgs): Scope {
   const whole = checked.spec && withImplied(checked.spec);
   const [ofArguments, ofSecrets] = [new Report(), new Report()];
   parseArguments(mirror.optional(), args.mirror, ofArguments.at("mirror"));
-  if (whole && !checked.problems.some((it) => isError(it) && it.path[0] === "parts"))
-    checkPart(args, whole, ofArguments);
   const scope = whole && scopeOf(args.part, whole, checked);
+  if (scope && !checked.problems.some((it) => isError(it) && it.path[0] === "parts"))
+    checkPart(args, whole, scope.needs, ofArguments);
   checkSecretsAreSet(args.mirror ? { ...scope?.held, mirror: undefined } : scope?.held, ofSecrets);
   const problems: Problem[] = [
     ...ofArguments.problems,

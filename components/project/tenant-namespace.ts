@@ -23,6 +23,7 @@ import { storageClassIn } from "../../src/model/tenancy/quota";
 import { labelList } from "../support/marks";
 import { ownerName } from "../support/owner";
 import { TenantAccess, type Credential } from "./tenant-access";
+import { gpusIn } from "../../src/model/tenancy/ledger";
 
 /** @internal */
 export interface TenantOwner {
@@ -76,7 +77,7 @@ export class TenantNamespace {
   /** `project` is the name that it had first, which running pods give. */
   declareVolcanoQueue(project: string): void {
     const { quota, gpus } = this.plan;
-    const queue = queueOf(project, quota.grants, gpus.committed + gpus.reserved);
+    const queue = queueOf(project, quota.grants, gpusIn(gpus));
     this.resources.push(
       declareObject(this.name, queue, this.options(...(this.owner.appsReady ?? [])), this.transform.queue),
     );

@@ -1,5 +1,5 @@
 /** The clusters of a stack, by the logins in its state. Each list is fetched once. */
-import { hasStatus, KubernetesApi, NODES } from "../clients/kubernetes/api";
+import { KubernetesApi, NODES } from "../clients/kubernetes/api";
 import { helmReleases } from "../clients/kubernetes/helm";
 import type { KubeAccess } from "../clients/kubernetes/kubeconfig";
 import { remembered } from "../clients/remembered";
@@ -41,9 +41,6 @@ export class LiveClusters {
 
   private readonly lists = remembered(async (key: string) => {
     const [cluster, path, selector] = JSON.parse(key) as [string, string, string];
-    return (await this.reached(cluster)).list(path, selector).catch((error: unknown) => {
-      if (hasStatus(error, 404)) return [];
-      throw error;
-    });
+    return (await this.reached(cluster)).listIfKnown(path, selector);
   });
 }

@@ -4,7 +4,7 @@ import { list, quote, type Report } from "./problems";
 import { Section } from "./references";
 import { DIVISIBLE } from "./schema/parts";
 import type { PlatformSpec } from "./spec";
-import type { Held } from "./tenancy/ledger";
+import { gpusIn, type Held } from "./tenancy/ledger";
 
 const SECTIONS = [...DIVISIBLE, "networks", "targets", "autoscalingVms"] as const;
 type SectionName = (typeof SECTIONS)[number];
@@ -71,7 +71,7 @@ export class Parts {
       const all = own(holdings, name) ?? [];
       if (!all.some((it) => holder(it) === part)) return [];
       const outside = all.filter((it) => holder(it) !== part).map(({ allocation }) => allocation.gpus);
-      const gpus = sum(outside.map((it) => (it ? it.committed + it.reserved : 0)));
+      const gpus = sum(outside.map(gpusIn));
       return [[name, { ...organization, heldElsewhere: { ...organization.heldElsewhere, gpus } }] as const];
     });
     return Object.fromEntries(used);

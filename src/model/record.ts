@@ -3,6 +3,7 @@ import * as z from "zod";
 import { valueAt } from "./data";
 import { Failure } from "./failure";
 import { SUMMARY_VERSION } from "./summary";
+import { gpusIn } from "./tenancy/ledger";
 
 const bag = z.record(z.string(), z.unknown()).optional();
 
@@ -153,5 +154,3 @@ export function projectsOf({ kind, name, summary }: RecordedComponent, all: read
   });
   return [...new Set(names)].sort();
 }
-
-export const gpusIn = (held: Summary["gpus"]): number => (held ? held.committed + held.reserved : 0);

@@ -77,6 +77,14 @@ export class KubernetesApi {
     return items;
   }
 
+  /** None where the cluster does not know the kind. */
+  listIfKnown<T>(path: string, labelSelector = ""): Promise<T[]> {
+    return this.list<T>(path, labelSelector).catch((error: unknown) => {
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    });
+  }
+
   async remove(path: string): Promise<void> {
     await this.request("DELETE", path).catch((error: unknown) => {
       if (!hasStatus(error, 404)) throw error;

@@ -2,7 +2,7 @@
 import { SERVER_MARKS } from "../cloud/servers";
 import { asSet, canonical, entries, isMap, own, valueAt } from "../data";
 import { count, list } from "../problems";
-import { idOf, isComponent, resourceNameOf, SERVER_TYPE, shortTypeOf, typeOf } from "../record";
+import { handled, idOf, isComponent, resourceNameOf, SERVER_TYPE, shortTypeOf, typeOf } from "../record";
 import { newlyNamed, type Change } from "./changes";
 import type { Step } from "./preview";
 import { DATASET_LABEL } from "../labels";
@@ -34,10 +34,10 @@ const PROPERTY_WORDS: Record<string, string> = {
 };
 
 /** These go when a repair is over, and take nothing with them. */
-const REPAIRS = /:dynamic\/gpu-platform:(Cordon|Drain|MachineReplacement)$/;
+const REPAIRS = ["Cordon", "Drain", "MachineReplacement"].map(handled);
 
 const isDestructive = ({ action, urn }: Step) =>
-  (action === "delete" || action === "replace") && !REPAIRS.test(typeOf(urn));
+  (action === "delete" || action === "replace") && !REPAIRS.includes(typeOf(urn));
 const isServer = ({ urn }: Step) => typeOf(urn) === SERVER_TYPE;
 const isAgentPool = ({ urn }: Step) => shortTypeOf(urn) === "AgentPool";
 /** A dataset's volume and claim only lead to its data. */

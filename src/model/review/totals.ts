@@ -1,8 +1,9 @@
 /** GPUs, money and quota, with every pool at its largest. */
 import { asSet, sum } from "../data";
 import { rounded } from "../problems";
-import { gpusIn, idOf, type RecordedComponent } from "../record";
+import { idOf, type RecordedComponent } from "../record";
 import type { Change } from "./changes";
+import { gpusIn } from "../tenancy/ledger";
 
 /** `before` and `after` are null where the preview leaves out what stays the same. */
 export interface Total {

@@ -21,6 +21,8 @@ export interface Held {
 
 export const committed = (amount: number): Holding => ({ committed: amount, reserved: 0 });
 
+export const gpusIn = (held: Holding | undefined): number => (held ? held.committed + held.reserved : 0);
+
 export function addHoldings(holdings: readonly Holding[]): Holding {
   const add = (a: Holding, b: Holding) => ({ committed: a.committed + b.committed, reserved: a.reserved + b.reserved });
   return holdings.reduce(add, committed(0));

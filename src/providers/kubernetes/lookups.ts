@@ -1,5 +1,5 @@
 /** What components ask a cluster while the program runs. Each question is put once per cluster. */
-import { hasStatus, isOutage, KubernetesApi, NAMESPACES, type V1Namespace } from "../../clients/kubernetes/api";
+import { isOutage, KubernetesApi, NAMESPACES, type V1Namespace } from "../../clients/kubernetes/api";
 import { credentialExpiry, type KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { OWNER_ANNOTATION } from "../../model/labels";
 import { readRecord } from "../bundle/record";
@@ -19,10 +19,7 @@ export class ClusterLookups {
 
   /** None where the cluster does not know the kind. */
   readonly namesIn = remembered(async (path: string) => {
-    const objects = await this.api.list<V1Namespace>(path).catch((error: unknown) => {
-      if (hasStatus(error, 404)) return [];
-      throw error;
-    });
+    const objects = await this.api.listIfKnown<V1Namespace>(path);
     return objects.map(({ metadata }) => metadata?.name ?? "");
   });
 

@@ -1,5 +1,5 @@
 /** Kueue holds a ClusterQueue back while it has admitted work, so deleting it would hang. This says so at once instead. */
-import { hasStatus, KubernetesApi, type V1ObjectMeta } from "../../clients/kubernetes/api";
+import { KubernetesApi, type V1ObjectMeta } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { Failure } from "../../model/failure";
 import { KUEUE_API } from "../../model/kueue";
@@ -32,10 +32,7 @@ export const queueGuard: Handler<Inputs> = {
   inputs: { access: "update", queue: "replace" },
   async delete({ access, queue }) {
     const api = await KubernetesApi.connect(access);
-    const all = await api.list<Workload>(`/apis/${KUEUE_API}/workloads`).catch((error: unknown) => {
-      if (hasStatus(error, 404)) return [];
-      throw error;
-    });
+    const all = await api.listIfKnown<Workload>(`/apis/${KUEUE_API}/workloads`);
     const running = all.filter((it) => it.status?.admission?.clusterQueue === queue && !isFinished(it));
     if (running.length === 0) return;
     throw new Failure(
