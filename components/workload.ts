@@ -1,11 +1,9 @@
-import { ProblemReport } from "../src/base/problems";
-import { workloadRequest } from "../src/model/scheduling/schema";
-import {
-  planWorkload,
-  type Workload,
-  type WorkloadContext,
-  type WorkloadRequest,
-} from "../src/model/scheduling/workload";
+import * as pulumi from "@pulumi/pulumi";
+import { formatProblem, isError, ProblemReport } from "../src/base/problems";
+import { planManifests } from "../src/model/workload/manifests";
+import { planWorkload } from "../src/model/workload/pod";
+import type { ManifestRequest, TenantContext, Workload, WorkloadContext, WorkloadManifests, WorkloadRequest } from "../src/model/workload/request";
+import { manifestRequest, workloadRequest } from "../src/model/workload/schema";
 import type { PoolFacts, SchedulingSpec } from "../src/spec";
 import type { GpuPool } from "./gpu-pool/gpu-pool";
 import { resolvePools } from "./gpu-pool/reference";
@@ -19,6 +17,8 @@ export interface GpuWorkloadArgs extends WorkloadRequest {
   readonly scheduling?: SchedulingSpec;
   /** The pod's project, for its queue and its exclusive pools. */
   readonly project?: string;
+  /** That project's organization, for the pools that are exclusive to it. */
+  readonly organization?: string;
 }
 
 /** @internal */
@@ -32,15 +32,24 @@ export function checkedWorkload(
   return throwIfErrors("Workload", context.project ?? "request", report.problems, workload);
 }
 
+/** @internal */
+export function checkedManifests(request: ManifestRequest, context: TenantContext): WorkloadManifests {
+  const report = new ProblemReport();
+  const parsed = parseArguments(manifestRequest, request, report);
+  const workload = throwIfErrors("Workload", context.project, report.problems, parsed);
+  const planned = planManifests(workload, context, report);
+  for (const problem of report.problems.filter((it) => !isError(it))) void pulumi.log.warn(`Workload ${workload.name ?? workload.kind}: ${formatProblem(problem)}`);
+  return throwIfErrors("Workload", context.project, report.problems, planned);
+}
+
 /**
  * The pod spec settings that request a pool, a GPU model or a slice. In a project's own stack, `Project.workload` is
  * shorter.
  */
-export function gpuWorkload({ pools, scheduling, project, ...request }: GpuWorkloadArgs): Workload {
+export function gpuWorkload({ pools, scheduling, project, organization, ...request }: GpuWorkloadArgs): Workload {
   const report = new ProblemReport();
   return checkedWorkload(
     request,
-    { clusterGpus: resolvePools(pools, report.at("pools")), scheduling, project },
-    report,
+    { clusterGpus: resolvePools(pools, report.at("pools")), bundleFacts: { scheduling }, project, organization }, report,
   );
 }

@@ -21,7 +21,7 @@ export function upstreamCrds(app: string): string[] {
 }
 
 /**
- * The fullest copy of an app's data, for checks that install nothing. The lab's hollow charts keep to `upstream`: they
+ * The fullest copy of an app's data, for checks that install nothing. Most hollow charts keep to `upstream`: they
  * would install every CRD in `upstream-added`, and Kueue's Workload alone has 1.4 MB.
  */
 function referenceFolder(app: string): string | undefined {

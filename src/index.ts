@@ -20,6 +20,7 @@ export { VirtualCluster, type VirtualClusterArgs } from "../components/virtual-c
 export { gpuWorkload, type GpuWorkloadArgs } from "../components/workload";
 export type { NodeTemplate } from "./model/gpu/node-template";
 export type { Health } from "./model/infra/health";
-export type { Workload, WorkloadRequest } from "./model/scheduling/workload";
+export type { BundleFacts } from "./model/tenancy/bundle-facts";
+export type { Manifest, ManifestRequest, Workload, WorkloadKind, WorkloadManifests, WorkloadRequest } from "./model/workload/request";
 export type { ClusterAccess, PlatformSpec, PoolFacts, Secret } from "./spec";
 export type { Election } from "./model/targets/dispatcher";

@@ -84,6 +84,8 @@ export interface GpuModelSpec {
   maxDriver?: string;
   /** Most MPS shares of a card. Default: 48. */
   maxMpsClients?: number;
+  /** NVLink joins its cards across nodes, so a pool may have `nvlinkDomain`. Default: false. */
+  multiNodeNvlink?: boolean;
   /** The card's MIG geometry. Default: no MIG. */
   mig?: {
     /** Compute slices of a card. */
@@ -369,6 +371,10 @@ export interface ComputePoolSpec {
   replace?: string[];
   /** Servers to remove, by name. The pool is that much smaller than its size. */
   evict?: string[];
+  /** On OpenStack: further network ports for each server, by name. Changing them replaces every server. */
+  ports?: {
+    [k: string]: PortSpec;
+  };
   /** Ingress rules. All egress is allowed. Default: no ingress. */
   firewall?: FirewallRuleSpec[];
   /** Gives each server a floating IP. Default: false. */
@@ -413,6 +419,15 @@ export interface BootVolumeSpec {
   size: Quantity;
   /** A Cinder volume type; on Azure, `managed` or `ephemeral`. Default: the cloud's. */
   type?: string;
+}
+
+export interface PortSpec {
+  /** The name or ID of a Neutron network that exists, such as a rail's provider network. */
+  network: string;
+  /** `direct` is an SR-IOV virtual function, and `direct-physical` a whole card. Default: `normal`. */
+  vnicType?: "normal" | "direct" | "direct-physical" | "baremetal";
+  /** False lets pods use addresses of their own, as on a RoCE rail. Only the network's owner may set it. Default: the network's. */
+  portSecurity?: boolean;
 }
 
 export interface FirewallRuleSpec {
@@ -515,6 +530,14 @@ export interface ClusterSpec {
   scheduling?: SchedulingSpec;
   /** With `kueue`, projects get queues, and borrow idle GPUs within their organization. Default: `none`. */
   queueing?: "none" | "kueue";
+  /** With `pool`, Kueue has a flavor for each pool, and quotas name pools. Default: `resource`; `pool` with `topology` or `nvlinkDomain`, and in a platform file that grants `pool/NAME`. */
+  quotaBy?: "resource" | "pool";
+  /** Node labels, widest first, such as those of spine and leaf. Kueue starts a job whole, in the tightest domain that fits. Default: none. */
+  topology?: string[];
+  /** RDMA networks by name. A pool joins one with `fabric`. */
+  fabrics?: {
+    [k: string]: FabricSpec;
+  };
   /** Settings of the bundle's Kueue. */
   kueue?: KueueSpec;
   /** Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator. */
@@ -737,8 +760,23 @@ export interface PriorityClassSpec {
   projects?: string[];
 }
 
+export interface FabricSpec {
+  /** Decides which of the nodes' cards pods are offered. */
+  type: "infiniband" | "roce";
+  /** For RoCE: by the nodes' interface, the range that pods get their addresses from. Running pods keep theirs. */
+  rails?: {
+    [k: string]: string;
+  };
+  /** For RoCE: that of pods' interfaces. Default: the nodes'. */
+  mtu?: number;
+  /** For RoCE: each node's block of each rail's range, and so the most pods on a node that use the fabric. Default: 16. */
+  addressesPerNode?: number;
+  /** The cards' driver: the nodes' own, with GPUDirect by DMA-BUF; or NVIDIA's DOCA-OFED, with `nvidia-peermem`. Changing it reloads the cards' and the GPUs' drivers. Default: `host`; on Azure, `doca`. */
+  driver?: "host" | "doca";
+}
+
 export interface KueueSpec {
-  /** The kinds of job that it manages. The first four are always on. A change restarts Kueue. Default: all but those of Kubeflow's Training Operator. */
+  /** The kinds of job that it manages. The first four are always on. A change restarts Kueue. Default: all but those of Kubeflow's Training Operator. Those of the bundle's job operators are added. */
   frameworks?: (
     | "batch/job"
     | "pod"
@@ -758,6 +796,10 @@ export interface KueueSpec {
     | "kubeflow.org/tfjob"
     | "kubeflow.org/xgboostjob"
   )[];
+  /** Shares idle GPUs among borrowers by their `weight`, and evicts borrowed work to that end. A platform file turns it on if a project has a weight. Default: false. */
+  fairSharing?: boolean;
+  /** Admitted work whose pods are not all ready for this long is evicted and queued again. It must cover the slowest model's loading. A change restarts Kueue. Default: `2h`. */
+  readyTimeout?: string;
 }
 
 export interface GpuMetricsSpec {
@@ -934,6 +976,10 @@ export interface GpuPoolSpec {
   evict?: string[];
   /** How many nodes are replaced at once. Default: 1. */
   maxUnavailable?: number;
+  /** On OpenStack: further network ports for each server, by name. Changing them replaces every server. */
+  ports?: {
+    [k: string]: PortSpec;
+  };
   /** On Azure: nodes that can be taken away. Changing it replaces the pool. */
   spot?: boolean | SpotSpec;
   /** On Azure: several zones, in place of `zone`. Changing them replaces the pool. */
@@ -954,8 +1000,16 @@ export interface GpuPoolSpec {
   sharing?: SharingSpec;
   /** With `external`, `sharing` only describes the nodes, and the pool writes no label that configures their cards. Changing it can evict GPU pods. Default: `managed`. */
   gpuConfig?: "managed" | "external";
-  /** Offers the nodes' InfiniBand or RoCE cards to pods. Default: false. */
+  /** Which of the cluster's `fabrics` its nodes are on. Default: none. */
+  fabric?: string;
+  /** In place of `fabric`: offers all of the nodes' Mellanox cards to pods, and sets up no network. Default: false. */
   rdma?: boolean;
+  /** Says that containerd on its nodes has `LimitMEMLOCK=infinity`, as RDMA needs. Default: false; on OpenStack, where the library sets that, true. */
+  unlimitedMemlock?: boolean;
+  /** How many nodes share one NVLink rack: 18 for NVL72. Jobs get a rack and a ComputeDomain. Default: none. */
+  nvlinkDomain?: number;
+  /** The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none. */
+  provisioningClass?: string;
   /** Its nodes can run VMs. Default: only on bare metal. */
   kvm?: boolean;
   /** Further node labels. */
@@ -966,8 +1020,8 @@ export interface GpuPoolSpec {
   taints?: TaintSpec[];
   /** Keeps other pods off with a taint such as `nvidia.com/gpu`. Default: true. */
   gpuTaint?: boolean;
-  /** The only project whose pods may run here. Default: shared. */
-  exclusiveTo?: string;
+  /** Whose pods alone may run here: a project, a list of projects, or `{ organization: NAME }`. Default: shared. */
+  exclusiveTo?: ExclusiveTo;
   /** Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's. */
   driver?: string;
   /** How a change of `driver` reaches the nodes. */
@@ -1032,6 +1086,14 @@ export interface HamiSpec {
   besideDevicePlugin?: boolean;
 }
 
+export type ExclusiveTo =
+  | string
+  | string[]
+  | {
+      /** All of this organization's projects. */
+      organization: string;
+    };
+
 export interface DriverRolloutSpec {
   /** Cordons a node and lets its jobs end first: for this long, or with `true` indefinitely. Default: false. */
   waitForJobs?: boolean | string;
@@ -1057,7 +1119,7 @@ export interface OrganizationSpec {
 export interface ProjectSpec {
   /** The organization whose quota the project counts against. */
   organization?: string;
-  /** A namespace in each, with these quotas. A GPU resource left out is 0. */
+  /** A namespace in each, with these quotas. `pool/NAME` grants a pool's cards. A GPU resource left out is 0. */
   clusters?: {
     [k: string]: Quota;
   };
@@ -1083,6 +1145,8 @@ export interface ProjectSpec {
   borrowing?: {
     [k: string]: Quota;
   };
+  /** With `queueing`: its share of the organization's idle GPUs, beside other borrowers. Default: 1. */
+  weight?: number;
   /** Who has each role: `user:`, `group:` or `serviceAccount:` names. */
   members?: {
     /** For the built-in role `admin`. */
@@ -1409,8 +1473,16 @@ export interface PoolFacts {
   sharing?: SharingSpec;
   /** With `external`, `sharing` only describes the nodes, and the pool writes no label that configures their cards. Changing it can evict GPU pods. Default: `managed`. */
   gpuConfig?: "managed" | "external";
-  /** Offers the nodes' InfiniBand or RoCE cards to pods. Default: false. */
+  /** Which of the cluster's `fabrics` its nodes are on. Default: none. */
+  fabric?: string;
+  /** In place of `fabric`: offers all of the nodes' Mellanox cards to pods, and sets up no network. Default: false. */
   rdma?: boolean;
+  /** Says that containerd on its nodes has `LimitMEMLOCK=infinity`, as RDMA needs. Default: false; on OpenStack, where the library sets that, true. */
+  unlimitedMemlock?: boolean;
+  /** How many nodes share one NVLink rack: 18 for NVL72. Jobs get a rack and a ComputeDomain. Default: none. */
+  nvlinkDomain?: number;
+  /** The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none. */
+  provisioningClass?: string;
   /** Its nodes can run VMs. Default: only on bare metal. */
   kvm?: boolean;
   /** Further node labels. */
@@ -1421,8 +1493,8 @@ export interface PoolFacts {
   taints?: TaintSpec[];
   /** Keeps other pods off with a taint such as `nvidia.com/gpu`. Default: true. */
   gpuTaint?: boolean;
-  /** The only project whose pods may run here. Default: shared. */
-  exclusiveTo?: string;
+  /** Whose pods alone may run here: a project, a list of projects, or `{ organization: NAME }`. Default: shared. */
+  exclusiveTo?: ExclusiveTo;
   /** Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's. */
   driver?: string;
   /** How a change of `driver` reaches the nodes. */

@@ -1,5 +1,5 @@
 import { sortedEntries } from "../../src/base/data";
-import { builtPoolKeys } from "../../src/model/infra/machine-schema";
+import { builtPoolKeys, ports } from "../../src/model/infra/machine-schema";
 import type { CloudRules } from "../contract";
 import { ciliumOnKubeadm } from "./apps/cilium";
 import { cinderCsi } from "./apps/cinder-csi";
@@ -20,7 +20,7 @@ export const openstack: CloudRules<OpenStackNetwork, KubeadmPlan, NodeSetPlan> =
   id: OPENSTACK,
   title: "OpenStack",
   packages: ["@pulumi/openstack", "@pulumi/random"],
-  keys: { network: {}, cluster: openStackClusterKeys, pool: builtPoolKeys },
+  keys: { network: {}, cluster: openStackClusterKeys, pool: { ...builtPoolKeys, ports } },
   pathKeys: [["regions", "*", OPENSTACK, "caFile"]],
   regions: {
     schema: openStackRegion,

@@ -9,7 +9,9 @@ import { bundles, bundleVersion, mirror } from "../../src/model/bundle/app-schem
 import { hasDefaultFrameworks } from "../../src/model/bundle/apps/kueue";
 import { BundleCatalog } from "../../src/model/bundle/catalog";
 import { type BundlePlan, type BundlePlans, checkKubernetes, planBundle, planToRun } from "../../src/model/bundle/plan";
+import { bundleFactsOf } from "../../src/model/bundle/training";
 import { describeHour } from "../../src/model/bundle/upgrade";
+import type { BundleFacts } from "../../src/model/tenancy/bundle-facts";
 import { registries } from "../../src/model/tenancy/registry-schema";
 import { allBundleKeys } from "../../src/platform/bundle-keys";
 import { SHIPPED_BUNDLES } from "../../src/platform/shipped-bundles";
@@ -27,6 +29,7 @@ import { ownerName } from "../kit/owner";
 import { optionsOf } from "../kit/transform";
 import { resolveCluster } from "../references/cluster";
 import { Installer } from "./installer";
+import { checkAgainstCluster } from "./live-checks";
 import { declarePriorityClasses } from "./priority-classes";
 import type { AppBundleTransforms } from "./transforms";
 
@@ -57,6 +60,8 @@ export class AppBundle extends Component {
   readonly scheduling: SchedulingSpec;
   /** As plain data, for a `Project` in another stack. */
   readonly queueing: BundleSettings["queueing"];
+  /** All that a `Project` in another stack needs of it, as plain data. */
+  readonly facts: BundleFacts;
   /** By app. */
   readonly releases: Readonly<Record<string, Release>>;
   /** When the cluster upgrades automatically, as in `tuesday 03:00 UTC`. */
@@ -100,7 +105,7 @@ export class AppBundle extends Component {
     super(
       "AppBundle",
       resourceName,
-      { summary: bundleSummary(name, plans, settings), problems: report.problems },
+      { summary: bundleSummary(name, plans, request), problems: report.problems },
       opts,
     );
 
@@ -132,7 +137,8 @@ export class AppBundle extends Component {
           }) as const,
       ),
     };
-    const gateOpts = { parent: this, deletedWith, dependsOn: current?.apply(() => []) };
+    const preconditions = checkAgainstCluster(request, apps, connection, this);
+ const gateOpts = { parent: this, deletedWith, dependsOn: current ? current.apply(() => preconditions) : preconditions };
     const gate = new DynamicResource(
       "BundleGate",
       resourceName,
@@ -182,6 +188,7 @@ export class AppBundle extends Component {
     this.hasDefaultFrameworks = hasDefaultFrameworks(plans.declared, settings);
     this.scheduling = settings.scheduling ?? {};
     this.queueing = settings.queueing;
+ this.facts = bundleFactsOf(settings, apps);
     this.releases = Object.fromEntries(installer.releases);
     this.upgradeSlot = plans.upgradeHour === undefined ? undefined : describeHour(plans.upgradeHour);
     this.registerOutputs({ version: this.version, upgradeSlot: this.upgradeSlot });

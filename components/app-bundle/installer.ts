@@ -8,6 +8,7 @@ import type { AppPlan, ChartPlan, ManifestPlan } from "../../src/model/bundle/ap
 import { isLocal } from "../../src/model/bundle/local-source";
 import type { BundlePlan } from "../../src/model/bundle/plan";
 import { pullSecretName } from "../../src/model/bundle/pulling";
+import type { Inputs as KueueObjectInputs } from "../../src/providers/kueue/kueue-object";
 import { selectorText } from "../../src/model/gpu/selector";
 import type { Connection } from "../connection/connection";
 import { DynamicResource } from "../kit/dynamic-resource";
@@ -85,15 +86,14 @@ export class Installer {
 
   private declareApp(app: AppPlan): pulumi.Resource[] {
     const name = childName(this.name, app.name);
+    const byName = new Map<string, pulumi.Resource>();
     const declare = (objects: KubeObject[], dependsOn: pulumi.Resource[]) =>
-      objects.map((it) =>
-        declareObject(
-          childName(name, it.metadata.name),
-          it,
-          { ...this.options(this.withPools(name, app, it, dependsOn)), ...(isPrerequisite(it) && NEVER_PENDING) },
-          this.transform.object,
-        ),
-      );
+      objects.map((it) => {
+        const siblings = (it.after ?? []).flatMap((other) => byName.get(other) ?? []);
+        const declared = this.declareAppObject(name, app, it, [...dependsOn, ...siblings]);
+        byName.set(it.metadata.name, declared);
+        return declared;
+      });
     const namespace = this.namespaces.get(app.namespace);
     const earlier = [
       this.gate,
@@ -114,6 +114,24 @@ export class Installer {
         main,
       ),
     ];
+  }
+
+  private declareAppObject(appName: string, app: AppPlan, object: KubeObject, earlier: pulumi.Resource[]): pulumi.Resource {
+    const { parent, transform } = this;
+    const { access, deletedWith } = this.connection;
+    const name = childName(appName, object.metadata.name);
+    const { heldByKueue, lateCrd } = object;
+    if (heldByKueue) {
+      const { apiVersion, kind, metadata, spec } = object;
+      const [, args, opts] = transformed(transform.object, name, { apiVersion, kind, metadata, spec }, { parent, deletedWith, dependsOn: earlier });
+      return new DynamicResource("KueueObject", name, { access, object: args as KueueObjectInputs["object"], levels: heldByKueue.levels }, opts);
+    }
+    const dependsOn = this.withPools(appName, app, object, earlier);
+    if (lateCrd !== undefined && app.chart) {
+      const opts = optionsOf(transform.crdWait, name, { parent, deletedWith, dependsOn: earlier });
+      dependsOn.push(new DynamicResource("CrdWait", name, { access, crd: lateCrd, app: app.name, seconds: app.chart.timeoutSeconds }, opts));
+    }
+    return declareObject(name, object, { ...this.options(dependsOn), ...(isPrerequisite(object) && NEVER_PENDING) }, transform.object);
   }
 
   /** Adds the pools, and the wait for their nodes, to the dependencies of an object that needs them. */

@@ -16,6 +16,8 @@ export interface AppBundleTransforms extends ConnectionTransforms, ExclusionTran
   readonly chartCrds?: OptionsTransform;
   /** The wait for a pool's nodes, before an object that needs them. */
   readonly nodeWait?: OptionsTransform;
+  /** The wait for a CRD that an operator installs itself. */
+  readonly crdWait?: OptionsTransform;
   readonly gate?: OptionsTransform;
   readonly guard?: OptionsTransform;
 }

@@ -38,7 +38,7 @@ export function declareExclusion(
   const spec = {
     failurePolicy: "Fail",
     matchConstraints: {
-      namespaceSelector: otherProjects(exclusion.project),
+      namespaceSelector: otherProjects(exclusion.exempt),
       resourceRules: [{ apiGroups: [""], apiVersions: ["v1"], operations: WRITES, resources: [exclusion.resource] }],
     },
     validations: [{ expression: exclusion.allowedIf, message: exclusion.message, reason: "Forbidden" }],

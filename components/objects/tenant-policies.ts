@@ -72,7 +72,7 @@ export class TenantPolicies {
     const parent = this.owner.parent();
     const { access } = connection;
     connection.warn(parent, async (cluster) =>
-      (await cluster.hasCiliumIgnoringNodeAddresses())
+      (await cluster.ciliumSetting("policy-cidr-match-mode"))?.includes("nodes") === false
         ? [
             `Cilium on ${connection.cluster} matches no node by its address. If the API server runs on a node, projects with allowTo cannot reach it until Cilium's chart has the value policyCIDRMatchMode: [nodes].`,
           ]

@@ -2,7 +2,6 @@ import type * as pulumi from "@pulumi/pulumi";
 import { getOwn } from "../../src/base/data";
 import { childName } from "../../src/base/names";
 import { firstName } from "../../src/base/renaming";
-import { splitBundleSettings } from "../../src/platform/bundle-keys";
 import type { Need } from "../../src/platform/parts";
 import type { ConnectionTransforms } from "../connection/connection";
 import { PartOutputs } from "../kit/part-outputs";
@@ -37,13 +36,14 @@ export class OtherParts {
 
   /** Each with its pools and its bundle's settings, as the file has them. */
   clusters(platformName: string, parent: pulumi.Resource, transform: ConnectionTransforms) {
-    const { whole, poolFacts } = this.scope;
+    const { whole, poolFacts, sites } = this.scope;
     return this.each("clusters", (name, outputs) => {
       const spec = getOwn(whole.clusters, name) ?? {};
       const pools = getOwn(poolFacts, name) ?? [];
-      const child = childName(platformName, firstName(name, spec.renamedFrom));
-      const cluster = new OtherPartCluster(child, name, spec, pools, outputs, transform, { parent });
-      return { cluster, pools, bundle: splitBundleSettings(spec)[0] };
+      const site = getOwn(sites, name);
+ const child = childName(platformName, firstName(name, spec.renamedFrom));
+      const cluster = new OtherPartCluster(child, name, spec, { pools, fabric: site?.fabric }, outputs, transform, { parent });
+      return { cluster, pools, bundle: site?.bundleFacts };
     });
   }
 

@@ -3,7 +3,7 @@
  * none.
  */
 import * as pulumi from "@pulumi/pulumi";
-import { getOwn, mapValues } from "../../src/base/data";
+import { getOwn, mapValues, sortedEntries } from "../../src/base/data";
 import { contentHash } from "../../src/base/names";
 import { declaredAccess } from "../../src/platform/cluster";
 import type { ClusterSpec, PoolFacts, SchedulingSpec } from "../../src/spec";
@@ -13,7 +13,7 @@ import { secretValue } from "../kit/secrets";
 import type { Network } from "../network/network";
 import type { Region } from "../region";
 
-function hashedPool({ name, gpu, sharing, size, nodes, selector, gpuConfig }: PoolFacts) {
+function hashedPool({ name, gpu, sharing, size, nodes, selector, gpuConfig, fabric, nvlinkDomain, provisioningClass }: PoolFacts) {
   const { mig, timeSlice, mps, hami, renameByDefault, migStrategy } = sharing ?? {};
   const { tasksPerGpu, memoryOvercommit, coreOvercommit, besideDevicePlugin } = hami ?? {};
   return [
@@ -31,6 +31,7 @@ function hashedPool({ name, gpu, sharing, size, nodes, selector, gpuConfig }: Po
     nodes,
     ...(selector ? [selector] : []),
     ...(gpuConfig === "external" ? [gpuConfig] : []),
+ ...sortedEntries<unknown>({ fabric, nvlinkDomain, provisioningClass }),
   ];
 }
 
@@ -43,8 +44,13 @@ function hashedScheduling({ placement, scheduler, preemption, priorityClasses }:
  * A hash of what tenants rely on, so that their part can tell when the cluster's part is behind the file. The two may
  * run different releases, so a new key may count only where it is set. @internal
  */
-export const fingerprintOf = (pools: readonly PoolFacts[], { scheduling, queueing }: ClusterSpec): string =>
-  contentHash([pools.map(hashedPool), scheduling && hashedScheduling(scheduling), queueing]);
+export const fingerprintOf = (pools: readonly PoolFacts[], { scheduling, queueing, quotaBy, topology, fabrics }: ClusterSpec): string =>
+  contentHash([
+    pools.map(hashedPool),
+    scheduling && hashedScheduling(scheduling),
+    queueing,
+    ...sortedEntries<unknown>({ quotaBy, topology, rails: fabrics && mapValues(fabrics, ({ rails }) => Object.keys(rails ?? {}).sort()) }),
+  ]);
 
 interface Declared {
   readonly regions: Readonly<Record<string, Region>>;

@@ -5,6 +5,7 @@ import { getOwn } from "../../src/base/data";
 import { quote } from "../../src/base/messages";
 import { ProblemReport } from "../../src/base/problems";
 import { firstName } from "../../src/base/renaming";
+import { type FabricFacts, USUAL_FABRIC_FACTS } from "../../src/model/fabric/fabric";
 import { ClusterTenancy } from "../../src/model/tenancy/cluster-tenancy";
 import { declaredAccess } from "../../src/platform/cluster";
 import { connectionsOf, planNetwork } from "../../src/platform/network";
@@ -55,8 +56,7 @@ export class OtherPartCluster extends Component implements ClusterAccess {
     resourceName: string,
     readonly name: string,
     spec: ClusterSpec,
-    pools: readonly PoolFacts[],
-    outputs: PartOutputs,
+    { pools, fabric = USUAL_FABRIC_FACTS }: { readonly pools: readonly PoolFacts[]; readonly fabric?: FabricFacts }, outputs: PartOutputs,
     transform: ConnectionTransforms | undefined,
     opts: pulumi.ComponentResourceOptions,
   ) {
@@ -88,7 +88,7 @@ export class OtherPartCluster extends Component implements ClusterAccess {
       name,
       firstName: connection.firstName,
       tenancy: new ClusterTenancy(spec),
-      plan: UNMANAGED_CLUSTER,
+      plan: { ...UNMANAGED_CLUSTER, facts: { ...UNMANAGED_CLUSTER.facts, fabric } },
       connect: () => connection,
       policiesFor: () => policies,
     };

@@ -14,7 +14,7 @@ import { checkSecretsAreSet } from "../kit/secrets";
 import type { PlatformArgs } from "./platform";
 
 /** @internal */
-export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "problems"> {
+export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "sites" | "problems"> {
   readonly whole: PlatformSpec;
   /** Without the entries of other parts, but with the regions of the networks that it needs. */
   readonly thisPart: PlatformSpec;
@@ -82,6 +82,6 @@ export function checkedScope(resourceName: string, args: PlatformArgs): Scope {
     "Platform",
     resourceName,
     problems,
-    scope && { ...scope, whole, poolFacts: checked.poolFacts, problems },
+    scope && { ...scope, whole, poolFacts: checked.poolFacts, sites: checked.sites, problems },
   );
 }

@@ -6,29 +6,20 @@ import { childName } from "../../src/base/names";
 import { ProblemReport } from "../../src/base/problems";
 import { firstName } from "../../src/base/renaming";
 import { renamableCluster, renamed } from "../../src/kubernetes/ownership";
-import { PULL_SECRET } from "../../src/kubernetes/pull-secret";
 import { bundleKeys } from "../../src/model/bundle/schema";
+import { bundleFactsOf } from "../../src/model/bundle/training";
 import { quota } from "../../src/model/quota/schema";
-import { isQueued, schedulersOf } from "../../src/model/scheduling/schedulers";
-import { scheduling as schedulingSchema } from "../../src/model/scheduling/schema";
-import type { Workload, WorkloadContext, WorkloadRequest } from "../../src/model/scheduling/workload";
 import { withProxyRoom } from "../../src/model/targets/proxy-room";
+import type { BundleFacts } from "../../src/model/tenancy/bundle-facts";
 import { dataset as datasetSchema, datasetAccess } from "../../src/model/tenancy/dataset-schema";
 import { type Mount, planMounts } from "../../src/model/tenancy/datasets";
 import { planProject } from "../../src/model/tenancy/project";
 import { registries } from "../../src/model/tenancy/registry-schema";
 import { projectKeys } from "../../src/model/tenancy/schema";
+import { type ManifestRequest, type TenantContext, type Workload, workloadContextOf, type WorkloadManifests, type WorkloadRequest } from "../../src/model/workload/request";
 import { projectSummary } from "../../src/platform/summaries";
 import { name as nameSchema, named, section } from "../../src/schema/values";
-import type {
-  ClusterSpec,
-  DatasetAccess,
-  DatasetSpec,
-  PlatformSpec,
-  PoolFacts,
-  ProjectSpec,
-  Quota,
-} from "../../src/spec";
+import type { DatasetAccess, DatasetSpec, PlatformSpec, PoolFacts, ProjectSpec, Quota } from "../../src/spec";
 import type { AnyCluster } from "../any-cluster";
 import { AppBundle } from "../app-bundle/app-bundle";
 import { Dataset } from "../dataset";
@@ -45,7 +36,7 @@ import type { Credential } from "../tenant/access";
 import { declaredIn, guardEntryOf } from "../tenant/guards";
 import { TenantNamespace } from "../tenant/namespace";
 import type { ProjectTransforms } from "../tenant/transforms";
-import { checkedWorkload } from "../workload";
+import { checkedManifests, checkedWorkload } from "../workload";
 import type { ProjectNamespace } from "./reference";
 
 /** A project's settings for one cluster. */
@@ -53,8 +44,8 @@ export interface ProjectCluster {
   readonly cluster: AnyCluster;
   /** All the cluster's pools: a GPU resource that none of these offers cannot be granted. */
   readonly pools?: readonly (GpuPool | PoolFacts)[];
-  /** The cluster's bundle, or these of its settings. Under Volcano or Kueue, the project gets a queue. */
-  readonly bundle?: AppBundle | Pick<ClusterSpec, "scheduling" | "queueing" | "neonvm">;
+  /** The cluster's bundle, or its `facts`. Under Volcano or Kueue, the project gets a queue. */
+  readonly bundle?: AppBundle | BundleFacts;
   /** A GPU resource left out is 0. */
   readonly quota?: Quota;
   /** The project's clusters to which Admiralty may send pods from here. The quota here gains room for their proxies. */
@@ -95,6 +86,12 @@ function mountsOf(given: ProjectArgs["datasets"], clusters: readonly string[], r
   );
 }
 
+/** A whole cluster's settings will do, so other keys are ignored. */
+function parseBundleFacts(given: BundleFacts | undefined, report: ProblemReport): BundleFacts {
+  const keys = Object.keys(bundleFactsOf({})) as (keyof BundleFacts)[];
+  return Object.fromEntries(keys.map((key) => [key, parseArguments<unknown>(bundleKeys[key], given?.[key], report.at(key))]));
+}
+
 function resolveProjectCluster(
   key: string,
   { cluster, pools = [], bundle, quota: wanted = {}, forwardsTo = [], ...unknown }: ProjectCluster,
@@ -109,15 +106,13 @@ function resolveProjectCluster(
   const poolsReport = report.at("pools");
   const quotaReport = report.at("quota");
   const clusterGpus = resolvePools(pools, poolsReport);
-  const scheduling = parseArguments(schedulingSchema, bundle?.scheduling ?? {}, report.at("bundle", "scheduling"));
-  const queueing = parseArguments(bundleKeys.queueing, bundle?.queueing, report.at("bundle", "queueing"));
+  const bundleFacts = bundle instanceof AppBundle ? bundle.facts : parseBundleFacts(bundle, report.at("bundle"));
   const appsReady = bundle instanceof AppBundle ? [bundle.guard] : [];
   return {
     ...reference,
     key: stableKey(key, reference),
-    scheduling,
-    schedulers: schedulersOf({ scheduling, queueing }),
-    neonvm: parseArguments(bundleKeys.neonvm, bundle?.neonvm, report.at("bundle", "neonvm")),
+    bundleFacts,
+ fabric: reference.plan.facts.fabric,
     appsReady,
     poolComponents: pools.filter((pool) => pool instanceof GpuPool),
     forwardsTo,
@@ -141,7 +136,7 @@ export class Project extends Component {
   /** @internal */
   readonly projectNamespaces: Readonly<Record<string, ProjectNamespace>>;
   /** @internal */
-  private readonly workloadContexts: Readonly<Record<string, WorkloadContext>>;
+  private readonly workloadContexts: Readonly<Record<string, TenantContext>>;
 
   constructor(resourceName: string, args: ProjectArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, organization, clusters, datasets, transform, ...data } = args;
@@ -229,29 +224,25 @@ export class Project extends Component {
 
     const byCluster = <T>(pick: (it: (typeof tenants)[number]) => T) =>
       Object.fromEntries(tenants.map((it) => [it.cluster, pick(it)]));
-    const pullSecret = plan.logins.length > 0 ? PULL_SECRET : undefined;
+    
     this.name = name;
-    this.workloadContexts = byCluster(({ cluster, resolved: { clusterGpus, scheduling } }) => {
-      const granted = plan.namespaces.find((it) => it.cluster === cluster)?.enforced;
-      return { clusterGpus, scheduling, project: name, firstName: first, pullSecret, granted };
-    });
-    this.projectNamespaces = byCluster(({ resolved, tenant: { plan: here, connection, resources } }) => ({
+    this.workloadContexts = byCluster(({ resolved, tenant }) => workloadContextOf(name, spec, plan, tenant.plan, resolved));
+this.projectNamespaces = byCluster(({ resolved, tenant: { plan: here, connection, resources } }) => ({
       key: resolved.key,
       connect: () => connection,
       after: [...resources, ...resolved.appsReady],
       pools: resolved.clusterGpus.pools,
       bundle: resolved.bundle,
-      neonvm: resolved.neonvm,
+      neonvm: resolved.bundleFacts.neonvm,
       plan: resolved.plan,
       tenancy: resolved.tenancy,
       project: {
-        name,
-        podSecurity: spec.podSecurity,
+        name, organization: spec.organization, podSecurity: spec.podSecurity,
         quota: here.enforced,
         forwardsTo: resolved.forwardsTo,
-        isQueued: isQueued(resolved.schedulers),
+        isQueued: here.queue !== undefined,
         isIsolated: here.peers !== undefined,
-        clusterQueue: here.queue?.clusterQueue.metadata.name,
+        clusterQueue: here.queue?.queues[0].clusterQueue.metadata.name,
       },
     }));
     this.namespace = plan.namespace;
@@ -261,12 +252,18 @@ export class Project extends Component {
   }
 
   /**
+   * With `kind`: the objects that `gpu-platform workload` prints, beside the settings of their pods. It throws if the
+   * project could never run them.
+   */
+  workload(cluster: string, request: ManifestRequest): WorkloadManifests;
+  /**
    * The pod spec settings that request GPUs in one of the project's clusters. It throws if the quota could never admit
    * the pod.
    */
-  workload(cluster: string, request: WorkloadRequest = {}): Workload {
+  workload(cluster: string, request?: WorkloadRequest): Workload;
+  workload(cluster: string, request: WorkloadRequest | ManifestRequest = {}): Workload {
     const resolved = getOwn(this.workloadContexts, cluster);
-    if (resolved) return checkedWorkload(request, resolved);
+    if (resolved) return "kind" in request ? checkedManifests(request, resolved) : checkedWorkload(request, resolved);
     throw new pulumi.RunError(
       `Project ${quote(this.name)} is not on cluster ${quote(cluster)}. ${suggest(cluster, Object.keys(this.workloadContexts))}`,
     );

@@ -35,7 +35,8 @@ export interface ProjectNamespace extends Pick<ClusterReference, "connect" | "te
   readonly plan?: ClusterPlan;
   readonly project?: {
     readonly name: string;
-    readonly podSecurity?: string;
+    readonly organization?: string;
+ readonly podSecurity?: string;
     readonly quota: Readonly<Record<string, string>>;
     readonly forwardsTo: readonly string[];
     readonly isQueued: boolean;

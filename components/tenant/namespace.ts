@@ -10,6 +10,7 @@ import type { KubeObject } from "../../src/kubernetes/object";
 import type { Renamable } from "../../src/kubernetes/ownership";
 import { type Labels, POLICIES_LABEL } from "../../src/model/admission/labels";
 import { storageClassIn } from "../../src/model/quota/quota";
+import type { Queue } from "../../src/model/scheduling/scheduler";
 import { mountObjects, type MountObjects } from "../../src/model/tenancy/datasets";
 import type { NamespacePlan, ProjectPlan } from "../../src/model/tenancy/project";
 import type { Connection } from "../connection/connection";
@@ -19,7 +20,7 @@ import { optionsOf, transformed } from "../kit/transform";
 import { declareExclusion } from "../objects/exclusion";
 import { declareOwnNamespace, ifNamespaceIsFree, type NamespaceRequest } from "../objects/namespace";
 import { labelList } from "../objects/node-labels";
-import { declareObject, NEVER_PENDING } from "../objects/objects";
+import { declareObject, NEVER_PENDING, type ObjectTransform } from "../objects/objects";
 import type { TenantPolicies } from "../objects/tenant-policies";
 import { type Credential, TenantAccess } from "./access";
 import { declareLimits } from "./limits";
@@ -81,7 +82,7 @@ export class TenantNamespace {
     // Kubernetes blocks deleting a volume or a ClusterQueue while pods use it, so these must outlive the namespace.
     const outside = [
       ...mounts.flatMap(({ volume }) => this.declareVolume(volume)),
-      ...this.declareClusterQueue(),
+      ...(plan.queue?.queues ?? []).flatMap((queue, index) => this.declareClusterQueue(queue, index === 0)),
       ...this.declareExclusions(),
       ...this.declareProxyClasses(),
     ];
@@ -97,12 +98,14 @@ export class TenantNamespace {
     connection.warnOfImpact(this.parent, (impact) => impact.ofProject(project, plan, this.labels));
     connection.warnAtPreview(this.parent, ({ impact }) => impact.otherQuotas(project, plan));
     this.warnOfUnknownStorageClasses();
-    if (plan.podQueue) this.declarePodQueue(plan.podQueue.object);
+    if (plan.podQueue) this.declareForApp(this.name, plan.podQueue.object, this.transform.queue);
+ for (const network of plan.networks) this.declareForApp(childName(this.name, network.metadata.name), network, this.transform.network);
   }
 
-  private declarePodQueue(queue: KubeObject): void {
+  /** A cluster-scoped object of a kind that one of the bundle's apps brings. */
+  private declareForApp(name: string, object: KubeObject, transform: ObjectTransform | undefined): void {
     const opts = this.outsideOptions([...this.first, ...(this.owner.appsReady ?? [])]);
-    this.resources.push(declareObject(this.name, queue, opts, this.transform.queue));
+    this.resources.push(declareObject(name, object, opts, transform));
   }
 
   /** The options for a cluster-scoped object. */
@@ -179,24 +182,18 @@ export class TenantNamespace {
    * A queue or a volume cannot be deleted before its replacement exists. With the object's name in its Pulumi name, it
    * is never replaced at all, and so never left pending deletion. `alias` is its name in older state.
    */
-  private namedAfter(object: string, alias: string, opts: pulumi.CustomResourceOptions): [string, typeof opts] {
-    return [childName(this.name, object), { ...opts, aliases: [{ name: alias }] }];
+  private namedAfter(object: string, alias: string | undefined, opts: pulumi.CustomResourceOptions): [string, typeof opts] {
+    return [childName(this.name, object), alias === undefined ? opts : { ...opts, aliases: [{ name: alias }] }];
   }
 
-  private declareClusterQueue(): pulumi.Resource[] {
-    const { clusterQueue } = this.plan.queue ?? {};
-    if (!clusterQueue) return [];
+  private declareClusterQueue({ clusterQueue }: Queue, isDefault: boolean): pulumi.Resource[] {
     const { parent, transform, owner } = this;
     const { access, deletedWith } = this.connection;
     const queue = clusterQueue.metadata.name;
-    const [name, opts] = this.namedAfter(queue, this.name, this.outsideOptions(owner.appsReady));
+    const alias = isDefault ? this.name : undefined;
+    const [name, opts] = this.namedAfter(queue, alias, this.outsideOptions(owner.appsReady));
     const declared = declareObject(name, clusterQueue, opts, transform.queue);
-    const guardOpts = optionsOf(transform.guard, name, {
-      parent,
-      deletedWith,
-      aliases: opts.aliases,
-      dependsOn: declared,
-    });
+    const guardOpts = optionsOf(transform.guard, name, { parent, deletedWith, aliases: opts.aliases, dependsOn: declared });
     return [declared, new DynamicResource("QueueGuard", name, { access, queue }, guardOpts)];
   }
 

@@ -34,6 +34,8 @@ export interface ProjectTransforms extends ConnectionTransforms, ExclusionTransf
   readonly datasetClaim?: Transform<PersistentVolumeClaimArgs>;
   /** The queues of Volcano and Kueue. */
   readonly queue?: ObjectTransform;
+  /** The MacvlanNetwork of each RoCE rail. */
+  readonly network?: ObjectTransform;
   readonly token?: OptionsTransform;
   readonly guard?: OptionsTransform;
 }

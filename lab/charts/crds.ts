@@ -1,4 +1,7 @@
-import { upstreamCrds } from "../upstream";
+import { DRA_DRIVER } from "../../src/model/bundle/apps/dra-driver";
+import { JOB_OPERATORS } from "../../src/model/bundle/apps/job-operators";
+import { MELLANOX_API } from "../../src/model/fabric/fabric";
+import { referenceCrds, upstreamCrds } from "../upstream";
 
 /** A CRD that accepts anything. */
 export function permissiveCrd(apiVersion: string, kind: string, plural: string, scope = "Namespaced"): string {
@@ -18,7 +21,12 @@ const [ADMIRALTY, KUEUE] = ["multicluster.admiralty.io/v1alpha1", "kueue.x-k8s.i
 /** For the kinds that the library creates, where upstream's are not at hand. */
 const PERMISSIVE: Record<string, string[]> = {
   "gateway-api": [permissiveCrd("gateway.networking.k8s.io/v1", "Gateway", "gateways")],
-  "network-operator": [permissiveCrd("mellanox.com/v1alpha1", "NicClusterPolicy", "nicclusterpolicies", "Cluster")],
+  "network-operator": [
+    permissiveCrd(MELLANOX_API, "NicClusterPolicy", "nicclusterpolicies", "Cluster"),
+    permissiveCrd(MELLANOX_API, "NicNodePolicy", "nicnodepolicies", "Cluster"),
+    permissiveCrd(MELLANOX_API, "MacvlanNetwork", "macvlannetworks", "Cluster"),
+  ],
+  "kubeflow-trainer": [permissiveCrd("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "clustertrainingruntimes", "Cluster")],
   "gpu-operator": [permissiveCrd("nvidia.com/v1alpha1", "NVIDIADriver", "nvidiadrivers", "Cluster")],
   "gpu-provisioner": [permissiveCrd("karpenter.sh/v1", "NodeClaim", "nodeclaims", "Cluster")],
   "kaito-workspace": [permissiveCrd("kaito.sh/v1beta1", "Workspace", "workspaces")],
@@ -30,7 +38,8 @@ const PERMISSIVE: Record<string, string[]> = {
   ],
   kueue: [
     permissiveCrd(KUEUE, "LocalQueue", "localqueues"),
-    ...["ResourceFlavor", "ClusterQueue", "AdmissionCheck", "MultiKueueCluster", "MultiKueueConfig"].map((kind) =>
+ permissiveCrd(KUEUE, "Topology", "topologies", "Cluster"),
+    ...["ResourceFlavor", "ClusterQueue", "AdmissionCheck", "MultiKueueCluster", "MultiKueueConfig", "ProvisioningRequestConfig"].map((kind) =>
       permissiveCrd(KUEUE, kind, `${kind.toLowerCase()}s`, "Cluster"),
     ),
   ],
@@ -47,8 +56,11 @@ const PERMISSIVE: Record<string, string[]> = {
   ],
 };
 
+/** Their CRDs are large, but only the suites that test them install these apps. */
+const OF_TRAINING = [...JOB_OPERATORS, DRA_DRIVER, "network-operator"];
+
 /** Upstream's, where they are at hand. */
 export function crdsOf(app: string): string[] {
-  const real = upstreamCrds(app);
+  const real = OF_TRAINING.includes(app) ? referenceCrds(app) : upstreamCrds(app);
   return real.length > 0 ? real : (PERMISSIVE[app] ?? []);
 }

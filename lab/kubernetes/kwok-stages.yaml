@@ -1,5 +1,5 @@
-# How KWOK plays a kubelet. Nodes turn Ready, pods run at once unless their node is a virtual one, a Job's pods
-# succeed unless labelled lab/endless, and deleted pods go.
+# How KWOK plays a kubelet. Nodes turn Ready, pods run at once unless their node is a virtual one or they are
+# labelled lab/loading, a Job's pods succeed unless they run `sleep` or are labelled lab/endless, and deleted pods go.
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata: { name: node-ready }
@@ -23,6 +23,7 @@ spec:
       - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
       - { key: .status.phase, operator: In, values: [Pending] }
       - { key: '.spec.nodeName | select(startswith("admiralty-"))', operator: DoesNotExist }
+      - { key: '.metadata.labels["lab/loading"]', operator: DoesNotExist }
   next:
     statusTemplate: |
       phase: Running
@@ -46,6 +47,7 @@ spec:
       - { key: .status.phase, operator: In, values: [Running] }
       - { key: ".metadata.ownerReferences.[].kind", operator: In, values: [Job] }
       - { key: '.metadata.labels["lab/endless"]', operator: DoesNotExist }
+      - { key: '.spec.containers[0].command[0] | select(. == "sleep")', operator: DoesNotExist }
   next:
     statusTemplate: "phase: Succeeded"
 ---

@@ -54,6 +54,16 @@ const BUILDS = {
       writeFileSync(join(folder, "crds.yaml"), texts.join("\n"));
     },
   },
+  jobset: {
+    module: "kueue",
+    main: "sigs.k8s.io/jobset",
+    minutes: 1,
+    async finish(go, folder) {
+      const source = await folderOf(go, "sigs.k8s.io/jobset");
+      const crd = readFileSync(join(source, "config/components/crd/bases/jobset.x-k8s.io_jobsets.yaml"));
+      writeFileSync(join(folder, "crds.yaml"), crd);
+    },
+  },
   "openstack-cloud-controller-manager": {
     module: "cloud-provider-openstack",
     main: "k8s.io/cloud-provider-openstack/cmd/openstack-cloud-controller-manager",

@@ -5,6 +5,7 @@ import { CLOUDS, UNMANAGED_CLUSTER } from "../../clouds/rules";
 import { Failure } from "../base/failure";
 import { errorMessage } from "../base/messages";
 import type { Answers } from "../model/infra/starter";
+import { WORKLOAD_KINDS } from "../model/workload/schema";
 import { platformGraph } from "../platform/graph";
 import { parseGate } from "../review/gates";
 import { adopt, type AdoptOptions } from "./adopt";
@@ -13,12 +14,13 @@ import type { DiscoverOptions } from "./discover";
 import { EXIT } from "./exit-codes";
 import type { ForgetOptions } from "./forget/forget";
 import type { InitOptions } from "./init/init";
-
 import type { KubeconfigOptions } from "./kubeconfig";
 import { type CloudOption, DISCOVERY_OPTIONS, INIT_OPTIONS } from "./options";
 import { review, type ReviewOptions } from "./review";
 import type { StatusOptions } from "./status/status";
 import { validPlatform } from "./valid-platform";
+import { workload, type WorkloadOptions } from "./workload";
+
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -164,6 +166,34 @@ program
   .option("-o, --output <file>", "a new file; default: standard output")
   .action(async (file: string, project: string, options: KubeconfigOptions) => {
     await (await import("./kubeconfig.js")).kubeconfig(file, project, options);
+  });
+
+program
+  .command("workload")
+  .description("print a manifest that a project's quota, queue and policies admit, or say why none would; offline")
+  .argument("<file>", "the platform file, in YAML or JSON")
+  .argument("<project>", "the project's name")
+  .argument("[command...]", "after --: what the container runs; default: the image's own")
+  .option("--cluster <name>", "default: the project's only one")
+  .option("--pool <name>", "default: the only one that fits")
+  .addOption(new Option("--kind <kind>", "what to print").choices(WORKLOAD_KINDS).default("job"))
+  .option("--name <name>", "default: the kind")
+  .option("--nodes <number>", "a job's pods, or a Deployment's replicas; default: 1, and 2 for nccl-test")
+  .option("--gpus <number>", "cards, slices or shares for each pod; default: 1, and a whole node for a job on several")
+  .option("--image <image>", "default: NVIDIA's PyTorch image")
+  .option("--cpu <quantity>", "CPUs for each pod")
+  .option("--memory <quantity>", "memory for each pod, such as 512Gi")
+  .option("--slice <profile>", "a MIG profile, such as 1g.10gb")
+  .option("--gpu-memory <quantity>", "on a HAMi pool: memory on each card")
+  .option("--gpu-cores <percent>", "on a HAMi pool: cores of each card")
+  .option("--priority-class <name>", "one of the cluster's")
+  .option("--within <label>", "wait until one domain of this topology level has room; default: the tightest that has")
+  .option("--racks <number>", "divide a job into this many equal parts, each within one NVLink rack")
+  .option("--rdma", "use the pool's fabric; default: only for a job on several nodes")
+  .option("--no-rdma", "do without it")
+  .option("--json", "write a List as JSON")
+  .action((file: string, project: string, command: string[], options: WorkloadOptions) => {
+    process.exitCode = workload(file, project, command, options);
   });
 
 program

@@ -1,11 +1,15 @@
-import { loadPlatform } from "../file/load";
 import { Failure } from "../base/failure";
 import { formatProblems, isError } from "../base/problems";
+import { loadPlatform } from "../file/load";
+import type { CheckedPlatform } from "../platform/check";
 import type { PlatformSpec } from "../spec";
 
-export function validPlatform(file: string): PlatformSpec {
-  const { spec, problems } = loadPlatform(file);
-  const errors = problems.filter(isError);
+/** Throws if the file has errors. */
+export function checkedPlatform(file: string): CheckedPlatform & { readonly spec: PlatformSpec } {
+  const { spec, ...checked } = loadPlatform(file);
+  const errors = checked.problems.filter(isError);
   if (!spec || errors.length > 0) throw new Failure(formatProblems(file, errors));
-  return spec;
+  return { ...checked, spec };
 }
+
+export const validPlatform = (file: string): PlatformSpec => checkedPlatform(file).spec;

@@ -15,6 +15,12 @@ export interface KubeObject {
   readonly body?: Record<string, unknown>;
   /** Paths that cannot change, so that an edit there replaces the object. */
   readonly immutable?: string[];
+  /** The names of the same app's objects that come before it. */
+  readonly after?: readonly string[];
+  /** Its kind's CRD, where a controller installs that only after seeing those objects. */
+  readonly lateCrd?: string;
+  /** Set for a kind that Kueue's finalizer holds while a queue uses it. `levels` are those of a flavor's topology. */
+  readonly heldByKueue?: { readonly levels: readonly string[] };
   /** Set for one that must come after the cluster's pools. */
   readonly afterPools?: {
     /** Its webhook refuses it until the nodes with `selector` all have the label `reportedLabel`. */

@@ -1,15 +1,9 @@
 /** The queries that components send to a cluster while the program runs. Lists are fetched once per cluster. */
 import { memoized } from "../base/memoize";
 import { plainVersion } from "../base/versions";
-import {
-  isOutage,
-  type KubernetesApi,
-  NAMESPACES,
-  type V1Namespace,
-  type V1ObjectMeta,
-} from "../clients/kubernetes/api";
+import { isOutage, type KubernetesApi, NAMESPACES, type V1Namespace, type V1ObjectMeta } from "../clients/kubernetes/api";
 import { credentialExpiry, type KubeAccess } from "../clients/kubernetes/kubeconfig";
-import { CRDS } from "../clients/kubernetes/objects";
+import { CRDS, FIELD_MANAGER } from "../clients/kubernetes/objects";
 import { until } from "../clients/retry";
 import { OWNER_ANNOTATION } from "../kubernetes/labels";
 import type { FieldSchema } from "../model/vm/known-fields";
@@ -69,10 +63,19 @@ export class ClusterLookups {
     return found?.spec.versions.some(({ name, served }) => served && name === version) ?? false;
   }
 
-  async hasCiliumIgnoringNodeAddresses(): Promise<boolean> {
+  /** Undefined without Cilium, and empty for a key that is not set. */
+  async ciliumSetting(key: string): Promise<string | undefined> {
     const path = `${NAMESPACES}/kube-system/configmaps/cilium-config`;
     const config = await this.api.find<{ data?: Record<string, string> }>(path);
-    return config !== undefined && !config.data?.["policy-cidr-match-mode"]?.includes("nodes");
+    return config && (config.data?.[key] ?? "");
+  }
+
+  /** The DaemonSets with such a name that no manifest app of ours has applied. */
+  async othersDaemonSets(name: RegExp): Promise<V1ObjectMeta[]> {
+    const all = await this.api.list<{ metadata: V1ObjectMeta }>("/apis/apps/v1/daemonsets");
+    return all
+      .map(({ metadata }) => metadata)
+      .filter((it) => name.test(it.name ?? "") && !it.managedFields?.some(({ manager }) => manager === FIELD_MANAGER));
   }
 
   async bundleVersion(): Promise<string | undefined> {

@@ -1,25 +1,30 @@
 /** Runs the rules over a platform's virtual clusters, targets and VMs. */
 import { UNMANAGED_CLUSTER } from "../../clouds/rules";
 import { getOwn, sortedEntries } from "../base/data";
-import { quote } from "../base/messages";
+import { list, quote } from "../base/messages";
 import type { ProblemReport } from "../base/problems";
 import type { NamedEntries } from "../base/references";
 import type { BundleCatalog } from "../model/bundle/catalog";
 import { planBundle, requireApp } from "../model/bundle/plan";
 import { planClusterGpus } from "../model/gpu/cluster-gpus";
+import { soleUserOf } from "../model/gpu/exclusivity";
 import type { ClusterPlan } from "../model/infra/cluster";
 import { isQueued, schedulersOf } from "../model/scheduling/schedulers";
+import { isQuotaByPool } from "../model/scheduling/topology";
 import { checkTargetClusters, type TargetClusterFacts } from "../model/targets/cluster-rules";
 import { clustersOf, planTarget } from "../model/targets/edges";
+import type { BundleFacts } from "../model/tenancy/bundle-facts";
 import { ClusterTenancy } from "../model/tenancy/cluster-tenancy";
 import { projectIn } from "../model/tenancy/isolation";
-import { namespaceOf, type TenantCluster } from "../model/tenancy/project";
-import { planVirtualCluster } from "../model/virtual-cluster/plan";
+import type { TenantCluster } from "../model/tenancy/pool-use";
+import { namespaceOf } from "../model/tenancy/project";
+import { planVirtualCluster, type VirtualClusterPlan } from "../model/virtual-cluster/plan";
 import { planVm } from "../model/vm/plan";
-import type { ClusterSpec, PlatformSpec, ProjectSpec } from "../spec";
+import type { ClusterSpec, PlatformSpec, ProjectSpec, VirtualClusterSpec } from "../spec";
 import type { LedgerOf } from "./check-networks";
 
-export interface CheckedCluster extends Omit<TenantCluster, "quotaReport" | "schedulers"> {
+export interface CheckedCluster extends Omit<TenantCluster, "quotaReport"> {
+  readonly bundleFacts: BundleFacts;
   readonly plan?: ClusterPlan;
   /** Unset without a valid bundle. */
   readonly apps?: readonly string[];
@@ -55,6 +60,16 @@ function warnOfDefaultClass(host: ClusterSpec | undefined, report: ProblemReport
   }
 }
 
+function warnOfUnqueuedCards({ pools, project }: VirtualClusterSpec, { namespace }: VirtualClusterPlan, host: CheckedCluster, report: ProblemReport): void {
+  if (!isQuotaByPool(host.bundleFacts, host.clusterGpus)) return;
+  const shared = namespace.pools.filter((it) => it.gpus && (pools?.includes(it.name) ?? true) && soleUserOf(it) !== project);
+  if (shared.length > 0)
+    report.warn(
+      `A virtual cluster has no queue, so its pods can take cards of pool ${list(shared.map(({ name }) => name))} that projects are guaranteed.`,
+      "Leave that many cards of each such pool ungranted, or give it a pool that is exclusive to its project.",
+    );
+}
+
 export function checkVirtualClusters(
   { spec, clusters, projects, ledgerOf, catalog, now }: Checked,
   report: ProblemReport,
@@ -70,11 +85,12 @@ export function checkVirtualClusters(
       virtual[key]?.forEach((peer, index) => projects.find(projectIn(peer), here.at(key, index)));
     const cluster = clusters.find(virtual.cluster, here.at("cluster"));
     const ledger = ledgerOf(virtual.project, here.at("project"));
-    const host = cluster && { ...cluster, cluster: virtual.cluster, quotaReport: here.at("quota") };
+    const host = cluster && { ...cluster, bundleFacts: undefined, cluster: virtual.cluster, quotaReport: here.at("quota") };
     const plan =
       host && planVirtualCluster(name, virtual, host, { organization: ledger?.name, mirror: spec.mirror }, here);
     if (plan) ledger?.charge(`virtual cluster ${name}`, { gpus: plan.tenant.gpus }, here.at("quota"));
     warnOfDefaultClass(getOwn(spec.clusters, virtual.cluster), here.at("cluster"));
+ if (cluster && plan) warnOfUnqueuedCards(virtual, plan, cluster, here.at("quota"));
     const { bundle: version, apps } = virtual;
     if (version === undefined && apps)
       here.at("apps").dependsOn(here.at("bundle")).error("This needs a bundle.", "Add bundle: 1.1.0.");
@@ -137,7 +153,7 @@ export function checkVms(checked: Checked, report: ProblemReport): void {
         namespace: "",
         pools: cluster.clusterGpus.pools,
         neonvm,
-        project: { name: vm.project, podSecurity: project.podSecurity, isQueued: isQueued(schedulersOf({ queueing })) },
+        project: { name: vm.project, organization: project.organization, podSecurity: project.podSecurity, isQueued: isQueued(schedulersOf({ queueing })) },
       },
       here.dependsOn(cluster.poolsReport),
     );

@@ -9,18 +9,20 @@ import { firstName, formerNames, NameClaims } from "../base/renaming";
 import { hasDefaultFrameworks } from "../model/bundle/apps/kueue";
 import { BundleCatalog } from "../model/bundle/catalog";
 import { type BundlePlan, checkPoolsWithoutOperator, planBundle } from "../model/bundle/plan";
-import { planClusterGpus } from "../model/gpu/cluster-gpus";
+import { bundleFactsOf } from "../model/bundle/training";
+import { type FabricFacts, USUAL_FABRIC_FACTS } from "../model/fabric/fabric";
+import { type ClusterGpus, planClusterGpus } from "../model/gpu/cluster-gpus";
 import type { ClusterPlan } from "../model/infra/cluster";
 import type { NetworkPlan } from "../model/infra/network";
 import { ClusterCapacity } from "../model/quota/capacity";
 import { type LedgerEntry, OrganizationLedger } from "../model/quota/ledger";
-import { schedulersOf } from "../model/scheduling/schedulers";
+import type { BundleFacts } from "../model/tenancy/bundle-facts";
 import { ClusterTenancy } from "../model/tenancy/cluster-tenancy";
 import { checkDataset, planMounts } from "../model/tenancy/datasets";
 import { projectIn } from "../model/tenancy/isolation";
 import { planProject } from "../model/tenancy/project";
 import { parse } from "../schema/parse";
-import type { ClusterSpec, PlatformSpec, PoolFacts, ProjectSpec, RenamedFrom } from "../spec";
+import type { ClusterSpec, ExclusiveTo, PlatformSpec, PoolFacts, ProjectSpec, RenamedFrom } from "../spec";
 import { splitBundleSettings } from "./bundle-keys";
 import { checkComputePools, checkNetworks } from "./check-networks";
 import { type CheckedCluster, checkTargets, checkVirtualClusters, checkVms } from "./check-workloads";
@@ -34,6 +36,12 @@ import { warnOfSameCluster } from "./same-cluster";
 import { platformName, platformSections } from "./schema";
 import { SHIPPED_BUNDLES } from "./shipped-bundles";
 
+export interface TenantSite {
+  readonly clusterGpus: ClusterGpus;
+  readonly bundleFacts: BundleFacts;
+  readonly fabric: FabricFacts;
+}
+
 export interface CheckedPlatform {
   /** As much of the platform as is well formed. Use it only if no problem is an error. */
   readonly spec?: PlatformSpec;
@@ -41,6 +49,8 @@ export interface CheckedPlatform {
   readonly quotaNeeds?: QuotaNeeds;
   /** By cluster. */
   readonly poolFacts?: Readonly<Record<string, readonly PoolFacts[]>>;
+  /** By cluster, what its tenants are planned from. */
+  readonly sites?: Readonly<Record<string, TenantSite>>;
   /** By organization. */
   readonly holdings?: Readonly<Record<string, readonly LedgerEntry[]>>;
 }
@@ -61,6 +71,7 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
     problems: report.problems,
     quotaNeeds: mapValues(rules?.quotaNeeds, addedUp),
     poolFacts: rules?.poolFacts,
+ sites: rules?.sites,
     holdings: mapValues(rules?.ledgers, ({ holdings }) => holdings),
   };
 }
@@ -68,6 +79,7 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
 class PlatformRules {
   readonly quotaNeeds: Record<string, QuotaNeed[]> = {};
   readonly poolFacts: Record<string, PoolFacts[]> = {};
+  readonly sites: Record<string, TenantSite> = {};
   readonly ledgers: Record<string, OrganizationLedger>;
   private readonly projects: NamedEntries<ProjectSpec>;
   private readonly catalog: BundleCatalog;
@@ -96,6 +108,8 @@ class PlatformRules {
     );
     const clusters = new NamedEntries("cluster", checkedClusters, report.at("clusters"));
     warnOfSameCluster(checkedClusters, clusters.report);
+    for (const [name, { clusterGpus, bundleFacts, plan }] of sortedEntries(checkedClusters))
+      this.sites[name] = { clusterGpus, bundleFacts, fabric: plan?.facts.fabric ?? USUAL_FABRIC_FACTS };
     for (const [name, dataset] of sortedEntries(spec.datasets)) {
       checkDataset(dataset, report.at("datasets", name));
       dataset.clusters.forEach((cluster, index) =>
@@ -165,9 +179,7 @@ class PlatformRules {
         poolsReport,
       ),
       tenancy: new ClusterTenancy(cluster, new ClusterCapacity(cluster.overcommit, true, "atEnd")),
-      poolsReport,
-      plan,
-    };
+      poolsReport, plan, bundleFacts: bundleFactsOf(cluster) };
     if (!plan) return checked;
     const poolDetails = pools.map(({ details }) => details);
     const needs = cloudById(plan.cloud).quotaNeeds?.(plan.details, poolDetails, cluster);
@@ -177,6 +189,7 @@ class PlatformRules {
     return {
       ...checked,
       apps: bundle.apps.map((app) => app.name),
+ bundleFacts: bundleFactsOf(cluster, bundle.apps),
       hasDefaultFrameworks: hasDefaultFrameworks(bundle, cluster),
     };
   }
@@ -213,19 +226,35 @@ class PlatformRules {
     for (const key of Object.keys(settings))
       lacking.at(key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");
     checkPoolsWithoutOperator(clusterGpus, lacking.at("pools"));
+    for (const pool of clusterGpus.pools)
+      for (const key of (["fabric", "nvlinkDomain", "provisioningClass"] as const).filter((it) => pool[it] !== undefined))
+        lacking.at("pools", pool.name, key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");
     cloudById(clusterPlan.cloud).checkWithoutBundle?.(clusterPlan.details, clusterGpus, lacking);
     return undefined;
   }
 
-  private checkExclusiveTo(name: string | undefined, cluster: string, report: ProblemReport): void {
-    const project = this.projects.find(name, report);
-    if (name === undefined || !project || getOwn(project.clusters, cluster)) return;
-    report
-      .dependsOn(this.projects.report.at(name, "clusters"))
-      .error(
-        `Project ${quote(name)} is not on this cluster, so nobody could use the pool.`,
-        "Add the cluster to the project.",
-      );
+  private checkExclusiveTo(given: ExclusiveTo | undefined, cluster: string, report: ProblemReport): void {
+    if (typeof given === "object" && !Array.isArray(given)) {
+      const { organization } = given;
+      const organizations = new NamedEntries("organization", this.ledgers, this.report.at("organizations"));
+      const isThere = (it: ProjectSpec) => it.organization === organization && getOwn(it.clusters, cluster);
+      if (organizations.find(organization, report.at("organization")) && !Object.values(this.spec.projects ?? {}).some(isThere))
+        report
+          .dependsOn(this.projects.report)
+          .warn(`No project of ${quote(organization)} is on this cluster, so nobody can use the pool.`, "Add the cluster to one.");
+      return;
+    }
+    [given ?? []].flat().forEach((name, index) => {
+      const here = Array.isArray(given) ? report.at(index) : report;
+      const project = this.projects.find(name, here);
+      if (!project || getOwn(project.clusters, cluster)) return;
+      here
+        .dependsOn(this.projects.report.at(name, "clusters"))
+        .error(
+          `Project ${quote(name)} is not on this cluster, so ${Array.isArray(given) ? "it could not" : "nobody could"} use the pool.`,
+          "Add the cluster to the project.",
+        );
+    });
   }
 
   private checkProject(
@@ -239,7 +268,7 @@ class PlatformRules {
     const findCluster = (cluster: string) => {
       const quotaReport = report.at("clusters", cluster);
       const found = clusters.find(cluster, quotaReport);
-      return found && { ...found, quotaReport, schedulers: schedulersOf(getOwn(this.spec.clusters, cluster)) };
+      return found && { ...found, quotaReport };
     };
     const datasets = new NamedEntries("dataset", this.spec.datasets, this.report.at("datasets"));
     const mounts = planMounts(

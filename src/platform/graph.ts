@@ -1,5 +1,6 @@
 /** A platform as a Mermaid flowchart. */
-import { sortedEntries, getOwn } from "../base/data";
+import { getOwn, sortedEntries } from "../base/data";
+import { parsePoolKey } from "../model/quota/pool-grants";
 import type { GpuPoolSpec, PlatformSpec } from "../spec";
 
 /** Mermaid reads `#35;` as the character of that number, and nothing in it as syntax. */
@@ -26,18 +27,24 @@ export function platformGraph(spec: PlatformSpec): string {
     nodes,
     size,
     flavor,
-    gpu,
-    sharing,
-  }: Pick<GpuPoolSpec, "nodes" | "size" | "flavor" | "gpu" | "sharing">) => {
+    gpu, sharing, nvlinkDomain }: Pick<GpuPoolSpec, "nodes" | "size" | "flavor" | "gpu" | "sharing" | "nvlinkDomain">) => {
     const number = nodes?.length ?? (typeof size === "object" ? `${size.min}-${size.max}` : size);
     const modes = sortedEntries({ ...sharing }).map(([mode]) => mode);
-    return [`${number} x ${flavor ?? (gpu ? `${gpu.count} ${gpu.model}` : "node")}`, ...modes];
+    return [`${number} x ${flavor ?? (gpu ? `${gpu.count} ${gpu.model}` : "node")}`, ...modes, ...(nvlinkDomain ? [`NVLink racks of ${nvlinkDomain}`] : [])];
   };
   const inRegion = (region: string | undefined) => [
     ...sortedEntries(spec.clusters)
       .filter(([, { network }]) => regionOf(network) === region)
-      .flatMap(([name, { pools }]) =>
+      .flatMap(([name, { pools, fabrics, topology }]) =>
         box("cluster", name, [
+          ...(topology?.length ? [`${id("topology", name)}[/${label("topology", ...topology)}/]`] : []),
+          ...sortedEntries(fabrics).map(
+            ([fabric, { type, rails }]) =>
+              `${id("fabric", `${name}/${fabric}`)}{{${label(`fabric ${fabric}`, type, ...Object.keys(rails ?? {}).sort())}}}`,
+          ),
+          ...sortedEntries(pools).flatMap(([pool, { fabric }]) =>
+            fabric === undefined ? [] : `${id("pool", `${name}/${pool}`)} --- ${id("fabric", `${name}/${fabric}`)}`,
+          ),
           ...sortedEntries(pools).map(
             ([pool, it]) => `${id("pool", `${name}/${pool}`)}[${label(pool, ...machines(it))}]`,
           ),
@@ -57,7 +64,13 @@ export function platformGraph(spec: PlatformSpec): string {
   ];
   const projects = sortedEntries(spec.projects).flatMap(([name, { clusters }]) => [
     `${id("project", name)}([${label(`project ${name}`)}])`,
-    ...sortedEntries(clusters).map(([cluster]) => `${id("project", name)} --> ${id("cluster", cluster)}`),
+    ...sortedEntries(clusters).flatMap(([cluster, quota]) => [
+      `${id("project", name)} --> ${id("cluster", cluster)}`,
+      ...sortedEntries(quota).flatMap(([key, amount]) => {
+        const { pool, resource = "cards" } = parsePoolKey(key) ?? {};
+        return pool === undefined ? [] : `${id("project", name)} -->|${label(`${amount} ${resource}`)}| ${id("pool", `${cluster}/${pool}`)}`;
+      }),
+    ]),
   ]);
   const owned = [
     ...sortedEntries(spec.virtualClusters).map(([name, { project }]) => [project, id("virtual", name)]),

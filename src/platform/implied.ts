@@ -1,8 +1,9 @@
 /**
- * The settings that targets, VMs and virtual clusters need on their clusters. A platform file gets them automatically.
+ * The settings that quotas, targets, VMs and virtual clusters need on their clusters. A platform file gets them automatically.
  */
 import { CLOUDS } from "../../clouds/rules";
-import { mapValues, sortedEntries } from "../base/data";
+import { getOwn, mapValues, sortedEntries } from "../base/data";
+import { isPoolKey } from "../model/quota/pool-grants";
 import { clustersOf, dispatcherOf, pairsOf } from "../model/targets/edges";
 import { sharedPoolLabel } from "../model/virtual-cluster/plan";
 import type { ClusterSpec, PlatformSpec } from "../spec";
@@ -39,8 +40,30 @@ function withNeeds(
   };
 }
 
+/** The clusters on which a project names a pool, and those on which one has a weight. */
+function queueNeedsOf({ projects }: PlatformSpec) {
+  const all = Object.values(projects ?? {});
+  const quotas = all.flatMap(({ clusters, borrowing }) => [...sortedEntries(clusters), ...sortedEntries(borrowing)]);
+  return {
+    byPool: new Set(quotas.flatMap(([cluster, quota]) => (Object.keys(quota).some(isPoolKey) ? cluster : []))),
+    weighted: new Set(all.flatMap(({ weight, clusters }) => (weight === undefined ? [] : Object.keys(clusters ?? {})))),
+  };
+}
+
+function withQueueNeeds(name: string, cluster: ClusterSpec, needs: ReturnType<typeof queueNeedsOf>): ClusterSpec {
+  if (cluster.queueing !== "kueue" || cluster.bundle === undefined) return cluster;
+  const setting = getOwn(cluster.apps, "kueue");
+  const isConfiguredHere = (typeof setting === "object" ? setting.state : setting) !== "external";
+  return {
+    ...cluster,
+    ...(needs.byPool.has(name) && { quotaBy: cluster.quotaBy ?? "pool" }),
+    ...(needs.weighted.has(name) && isConfiguredHere && { kueue: { fairSharing: true, ...cluster.kueue } }),
+  };
+}
+
 export function withImplied(spec: PlatformSpec): PlatformSpec {
-  const clusters = mapValues(spec.clusters, (cluster, name) => withNeeds(name, cluster, spec));
+  const needs = queueNeedsOf(spec);
+  const clusters = mapValues(spec.clusters, (cluster, name) => withNeeds(name, withQueueNeeds(name, cluster, needs), spec));
   return CLOUDS.reduce<PlatformSpec>((platform, cloud) => cloud.withImplied?.(platform) ?? platform, {
     ...spec,
     clusters,

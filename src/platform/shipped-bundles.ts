@@ -6,10 +6,12 @@ import { admiralty } from "../model/bundle/apps/admiralty";
 import { amdGpuOperator } from "../model/bundle/apps/amd-gpu-operator";
 import { certManager } from "../model/bundle/apps/cert-manager";
 import { cilium } from "../model/bundle/apps/cilium";
+import { DRA_DRIVER, draDriver } from "../model/bundle/apps/dra-driver";
 import { gatewayApi } from "../model/bundle/apps/gateway-api";
 import { gpuAlerts } from "../model/bundle/apps/gpu-alerts";
 import { gpuOperator } from "../model/bundle/apps/gpu-operator";
 import { hami } from "../model/bundle/apps/hami";
+import { JOB_OPERATOR_APPS } from "../model/bundle/apps/job-operators";
 import { keda } from "../model/bundle/apps/keda";
 import { koordinator } from "../model/bundle/apps/koordinator";
 import { kueue } from "../model/bundle/apps/kueue";
@@ -41,7 +43,9 @@ export const APPS: AppDefinitions = {
   "amd-gpu-operator": amdGpuOperator,
   admiralty,
   kueue,
-  ...NEONVM_APPS,
+ ...JOB_OPERATOR_APPS,
+ [DRA_DRIVER]: draDriver,
+ ...NEONVM_APPS,
   volcano,
   koordinator,
   "prometheus-operator": prometheusOperator,

@@ -1,8 +1,10 @@
 /** The summary of each kind of component. */
 import { sortedEntries, valueAt } from "../base/data";
-import type { BundleSettings } from "../model/bundle/app";
+import type { BundleTarget } from "../model/bundle/app";
 import { isLocal } from "../model/bundle/local-source";
 import type { BundlePlans } from "../model/bundle/plan";
+import { fabricsOf } from "../model/fabric/fabric";
+import { soleUserOf } from "../model/gpu/exclusivity";
 import { neededMarks, needsTemplate } from "../model/gpu/node-template";
 import { sharingMode } from "../model/gpu/sharing";
 import type { ClusterPlan } from "../model/infra/cluster";
@@ -10,12 +12,15 @@ import type { ComputePoolPlan } from "../model/infra/compute-pool";
 import type { NetworkPlan } from "../model/infra/network";
 import type { PlannedPool } from "../model/infra/pool";
 import type { RegionPlan } from "../model/infra/region";
+import { hasFlavor } from "../model/scheduling/flavors";
+import type { QueuePlan } from "../model/scheduling/scheduler";
+import { isPlacedByKueue, isQuotaByPool, levelsOf } from "../model/scheduling/topology";
 import type { TargetPlan } from "../model/targets/dispatcher";
 import type { ProjectPlan } from "../model/tenancy/project";
 import type { VirtualClusterPlan } from "../model/virtual-cluster/plan";
 import type { VmPlan } from "../model/vm/plan";
 import type { ClusterSpec, DatasetSpec, OrganizationSpec, ProjectSpec } from "../spec";
-import type { Summary } from "../state/summary";
+import type { NamespaceSummary, Summary } from "../state/summary";
 import { tenantsOf } from "./region";
 
 interface Tagged {
@@ -78,9 +83,11 @@ export function poolSummary(
     name,
     cluster,
     size,
-    gpu,
-    sharing,
-    exclusiveTo,
+    gpu, sharing,
+    exclusiveTo: soleUserOf(pool),
+    exclusiveToGroup: exclusiveTo && soleUserOf(pool) === undefined ? { ...exclusiveTo, projects: [...exclusiveTo.projects] } : undefined,
+    fabric: pool.fabric,
+    nvlinkDomain: pool.nvlinkDomain,
     label: renamedFrom && label,
     selector: selector && sortedEntries(selector).map(([key, value]) => ({ key, value })),
     neededMarks: needed && { labels: Object.keys(needed.labels), taints: needed.taints.map(({ key }) => key) },
@@ -103,28 +110,53 @@ export function organizationSummary(name: string, spec: OrganizationSpec): Summa
   return { name, quota: { ...spec.quota }, heldElsewhere: { ...spec.heldElsewhere }, tags: tagsOf(spec) };
 }
 
+function queueSummary({ queues: [main, other], borrowing }: QueuePlan): NamespaceSummary["queue"] {
+  return {
+    name: main.clusterQueue.metadata.name,
+    borrowing,
+    noTopology: other && { name: other.clusterQueue.metadata.name, pools: other.pools.map(({ name }) => name) },
+    preempts: valueAt(main.clusterQueue.spec, ["preemption", "withinClusterQueue"]) === undefined ? undefined : true,
+  };
+}
+
 export function projectSummary(name: string, spec: ProjectSpec, plan: ProjectPlan): Summary {
-  const clusters = plan.namespaces.map(({ cluster, quota, gpus, isAdopted, mounts, queue }) => ({
+  const clusters = plan.namespaces.map(({ cluster, quota, gpus, isAdopted, mounts, queue, shares }) => ({
     cluster,
     quota: quota.hard,
     gpus,
     adopted: isAdopted || undefined,
     datasets: unlessEmpty(mounts.map(({ name, access }) => ({ name, access }))),
-    queue: queue && { name: queue.clusterQueue.metadata.name, borrowing: queue.borrowing },
+    queue: queue && queueSummary(queue),
+ pools: unlessEmpty(shares.map(({ pool, ...share }) => ({ pool: pool.name, label: pool.label, ...share }))),
   }));
   const registries = unlessEmpty(plan.logins.map(({ host }) => host));
-  return { name, organization: spec.organization, namespace: plan.namespace, clusters, registries, tags: tagsOf(spec) };
+  return { name, organization: spec.organization, namespace: plan.namespace, clusters, registries, weight: spec.weight, tags: tagsOf(spec) };
 }
 
 export function datasetSummary(name: string, spec: DatasetSpec): Summary {
   return { name, export: `${spec.nfs.server}:${spec.nfs.path}`, mountedOn: spec.clusters, tags: tagsOf(spec) };
 }
 
-export function bundleSummary(
-  cluster: string,
-  { declared, upgradeHour }: BundlePlans,
-  settings: BundleSettings,
-): Summary {
+function trainingSummary({ settings, clusterGpus, clusterPlan }: BundleTarget): Summary {
+  const placed = clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));
+  const fabrics = fabricsOf(clusterGpus.pools, settings.fabrics).map(({ name, type, driver, rails, mtu, addressesPerNode }) => ({
+    name,
+    type,
+    driver: driver ?? clusterPlan.facts.fabric.driver,
+    rails: rails.map(({ master, cidr }) => `${master}=${cidr}`),
+    mtu,
+    addressesPerNode,
+  }));
+  return {
+    quotaBy: isQuotaByPool(settings, clusterGpus) ? "pool" : undefined,
+    fairSharing: settings.kueue?.fairSharing,
+    readyTimeout: settings.kueue?.readyTimeout,
+    placedPools: unlessEmpty(placed.map((pool) => ({ name: pool.name, levels: levelsOf(pool, settings) }))),
+    fabrics: unlessEmpty(fabrics),
+  };
+}
+
+export function bundleSummary(cluster: string, { declared, upgradeHour }: BundlePlans, target: BundleTarget): Summary {
   const apps = declared.apps.map(({ name, isExternal, chart, manifest }) => {
     const driver = name === "gpu-operator" ? valueAt(chart?.values, ["driver", "version"]) : undefined;
     return {
@@ -135,7 +167,7 @@ export function bundleSummary(
     };
   });
   const { version: bundle, preview, endOfLife } = declared;
-  return { cluster, bundle, preview, endOfLife, apps, upgradeHour, scheduler: settings.scheduling?.scheduler };
+  return { cluster, bundle, preview, endOfLife, apps, upgradeHour, scheduler: target.settings.scheduling?.scheduler, ...trainingSummary(target) };
 }
 
 export function regionSummary(region: RegionPlan, spec: Tagged): Summary {

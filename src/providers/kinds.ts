@@ -1,29 +1,28 @@
 /** The kinds of dynamic resource that need no cloud. Their names are stored in users' state. */
+import { chartCrds } from "./bundle/chart-crds";
+import { crdWait } from "./bundle/crd-wait";
 import { bundleGate } from "./bundle/gate";
 import { bundleGuard } from "./bundle/guard";
-import { chartCrds } from "./bundle/chart-crds";
 import { manifest } from "./bundle/manifest";
 import { nodeWait } from "./bundle/node-wait";
 import { apiEndpoints } from "./cluster/api-endpoints";
 import { clusterIdentity } from "./cluster/cluster-identity";
-import { poolNodeLabels } from "./nodes/pool-node-labels";
+import { clusterRules } from "./cluster/cluster-rules";
+import { protection } from "./cluster/protection";
+import { kueueObjectHandler } from "./kueue/kueue-object";
 import { adoptedNamespaceLabels } from "./namespaces/adopted-namespace-labels";
 import { namespaceOwner } from "./namespaces/namespace-owner";
 import { removalGuard } from "./namespaces/removal-guard";
-import { volumeReservation } from "./projects/volume-reservation";
-import { defaultPullSecret } from "./projects/default-pull-secret";
-import { cordon } from "./nodes/maintenance";
-import { drain } from "./nodes/maintenance";
+import { cordon, drain } from "./nodes/maintenance";
+import { poolNodeLabels } from "./nodes/pool-node-labels";
 import { poolOrigin } from "./nodes/pool-origin";
-import { projectGate } from "./projects/project-guard";
-import { projectGuard } from "./projects/project-guard";
+import { defaultPullSecret } from "./projects/default-pull-secret";
+import { projectGate, projectGuard } from "./projects/project-guard";
 import { queueGuard } from "./projects/queue-guard";
 import { serviceAccountToken } from "./projects/service-account-token";
-import { protection } from "./cluster/protection";
-import { proxyPodGuard } from "./targets/virtual-nodes";
+import { volumeReservation } from "./projects/volume-reservation";
+import { proxyPodGuard, virtualNodeRemoval } from "./targets/virtual-nodes";
 import { virtualKubeconfig } from "./virtual-cluster/virtual-kubeconfig";
-import { virtualNodeRemoval } from "./targets/virtual-nodes";
-import { clusterRules } from "./cluster/cluster-rules";
 
 export const CORE_HANDLERS = {
   ApiEndpoints: apiEndpoints,
@@ -33,9 +32,11 @@ export const CORE_HANDLERS = {
   ClusterIdentity: clusterIdentity,
   ClusterRules: clusterRules,
   Cordon: cordon,
-  DefaultPullSecret: defaultPullSecret,
+  CrdWait: crdWait,
+ DefaultPullSecret: defaultPullSecret,
   Drain: drain,
-  Manifest: manifest,
+  KueueObject: kueueObjectHandler,
+ Manifest: manifest,
   NamespaceMarks: adoptedNamespaceLabels,
   NamespaceOwner: namespaceOwner,
   NodeMarks: poolNodeLabels,

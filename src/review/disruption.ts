@@ -6,6 +6,7 @@ import { idOf } from "../state/record";
 import type { Summary } from "../state/summary";
 import { type Change, newlyNamed } from "./changes";
 import { tenantEffects } from "./tenant-effects";
+import { trainingEffects } from "./training-effects";
 
 export interface Disruption {
   readonly id: string;
@@ -115,7 +116,7 @@ function effectsOf(change: Change): string[] {
   });
   const moved =
     was.export === is.export ? [] : [`It moves to ${is.export}, so its claims are recreated. No data is copied.`];
-  const parts = [sharingEffects, namingEffects, driverEffects, tenantEffects, nodeEffects, oidcEffects];
+  const parts = [sharingEffects, namingEffects, driverEffects, tenantEffects, trainingEffects, nodeEffects, oidcEffects];
   return [...upgrades, ...moved, ...parts.flatMap((part) => part(was, is))];
 }
 

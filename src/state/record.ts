@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { valueAt } from "../base/data";
 import { Failure } from "../base/failure";
+import { mayUse } from "../model/gpu/exclusivity";
 import { gpusIn } from "../model/quota/ledger";
 import { type NamespaceSummary, type Summary, SUMMARY_VERSION, summarySchema } from "./summary";
 
@@ -79,11 +80,14 @@ export function projectsOf({ kind, name, summary }: RecordedComponent, all: read
   if (!["cluster", "pool", "bundle"].includes(kind)) return [];
   const cluster = kind === "cluster" ? name : summary.cluster;
   const needsGpus = kind === "pool" && summary.gpu !== undefined;
-  const uses = (grant: Pick<Summary, "cluster" | "gpus">) =>
-    grant.cluster === cluster && (!needsGpus || gpusIn(grant.gpus) > 0);
+  const uses = (grant: Pick<Summary, "cluster" | "gpus"> & Pick<NamespaceSummary, "pools">) =>
+    grant.cluster === cluster &&
+    (!needsGpus || (grant.pools ? grant.pools.some(({ pool }) => pool === summary.name) : gpusIn(grant.gpus) > 0));
   const names = all.flatMap((it) => {
-    if (it.kind === "project") return it.summary.clusters?.some(uses) ? [it.name] : [];
-    return it.kind === "virtual-cluster" && uses(it.summary) ? (it.summary.project ?? []) : [];
+    const { project = it.name, organization, clusters } = it.summary;
+    if (!mayUse({ exclusiveTo: summary.exclusiveToGroup }, { project, organization })) return [];
+    if (it.kind === "project") return clusters?.some(uses) ? [it.name] : [];
+    return it.kind === "virtual-cluster" && uses(it.summary) ? project : [];
   });
   return [...new Set(names)].sort();
 }

@@ -30,7 +30,19 @@ const namespace = z.object({
   gpus: holding,
   adopted: z.boolean().optional(),
   datasets: z.array(z.object({ name: z.string(), access: z.string() })).optional(),
-  queue: z.object({ name: z.string(), borrowing: amounts }).optional(),
+  queue: z
+    .object({
+      name: z.string(),
+      borrowing: amounts,
+      /** The queue beside the default one, and the pools that only it serves. */
+      noTopology: z.object({ name: z.string(), pools: names }).optional(),
+      preempts: z.boolean().optional(),
+    })
+    .optional(),
+  /** Set where quota is by pool. */
+  pools: z
+    .array(z.object({ pool: z.string(), label: z.string(), resource: z.string(), amount: z.number(), mayBorrow: z.number() }))
+    .optional(),
 });
 
 export type NamespaceSummary = z.infer<typeof namespace>;
@@ -84,6 +96,10 @@ const ofPools = {
     hami: z.looseObject({ tasksPerGpu: z.number() }).optional(),
   }),
   exclusiveTo: z.string(),
+  /** In place of `exclusiveTo`, where that is not one project. */
+  exclusiveToGroup: z.object({ projects: names, organization: z.string().optional() }),
+  fabric: z.string(),
+  nvlinkDomain: z.number(),
   label: z.string(),
   selector: z.array(z.object({ key: z.string(), value: z.string() })),
   /** With a selector: the keys of the labels, and of the taints, without which a node does not work as declared. */
@@ -98,6 +114,12 @@ const ofBundles = {
   endOfLife: z.string(),
   apps: z.array(app),
   upgradeHour: z.number(),
+  quotaBy: z.string(),
+  fairSharing: z.boolean(),
+  readyTimeout: z.string(),
+  /** The pools that Kueue places by topology. */
+  placedPools: z.array(z.object({ name: z.string(), levels: names })),
+  fabrics: z.array(z.object({ name: z.string(), type: z.string(), driver: z.string(), rails: names, mtu: z.number().optional(), addressesPerNode: z.number().optional() })),
 };
 
 const ofTenants = {
@@ -106,6 +128,7 @@ const ofTenants = {
   gpus: holding,
   clusters: z.array(namespace),
   registries: names,
+ weight: z.number(),
   export: z.string(),
   mountedOn: names,
   highAvailability: z.boolean(),

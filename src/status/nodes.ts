@@ -6,7 +6,7 @@ import { MIG_CONFIG_LABEL } from "../kubernetes/labels";
 import { isReady, type KubeNode, nameOf } from "../kubernetes/node";
 import { belongsToNode, type KubePod, podId } from "../kubernetes/pod";
 import { amountOf } from "../kubernetes/quantity";
-import { HAMI_CORES, HAMI_MEMORY } from "../model/gpu/offers";
+import { HAMI_CORES, HAMI_MEMORY, rdmaResourceOf } from "../model/gpu/offers";
 import { isWholeCard } from "../model/gpu/sharing";
 import type { Summary } from "../state/summary";
 import { broken, degraded, type Finding, HEALTHY, noted, REFRESH } from "./findings";
@@ -71,4 +71,14 @@ export function maintenanceFinding({ metadata, spec }: KubeNode, pods: readonly 
   const left = pods.filter((pod) => !belongsToNode(pod));
   if (!spec?.unschedulable) return degraded(`${subject}, but not cordoned. ${REFRESH}`);
   return left.length > 0 ? degraded(`${subject}, but still runs ${list(left.map(podId))}.`) : noted(`${subject}.`);
+}
+
+export function fabricFindings(node: KubeNode, { fabric }: Summary): Finding[] {
+  const resource = rdmaResourceOf({ fabric });
+  if (fabric === undefined || !isReady(node) || amountOf(getOwn(node.status?.allocatable, resource) ?? 0) > 0) return [];
+  return [
+    degraded(
+      `Node ${nameOf(node)} offers no ${resource}, so no job that uses fabric ${fabric} starts there. Check its cards, their driver and the network operator.`,
+    ),
+  ];
 }

@@ -1,5 +1,6 @@
 /** The smallest whole cloud. The test copies this folder to `clouds/nimbus`, which its imports start from. */
 import type { CloudRules } from "../../clouds/contract";
+import { USUAL_FABRIC_FACTS } from "../../src/model/fabric/fabric";
 import { builtClusterKeys } from "../../src/model/infra/cluster-schema";
 import { cloudIdentity } from "../../src/model/infra/identity";
 import { builtPoolKeys } from "../../src/model/infra/machine-schema";
@@ -38,6 +39,7 @@ export const nimbus: CloudRules<NimbusNetwork, NimbusNetwork, undefined> = {
       has: { metricsServer: true, loadBalancers: true, apiTunnel: true, selfSignedKubelets: false },
       rebootsForMig: true,
       gpuHosts: {},
+ fabric: USUAL_FABRIC_FACTS,
     },
     details: network,
   }),

@@ -114,7 +114,7 @@ describe("a project's queue", () => {
     const [report, projects] = [new ProblemReport(), { p: { clusters: { c: {} } } }];
     const { clusterGpus } = planned(pools, {}, { projects });
     const plan = kueueScheduler.planQueue(
-      { project: "p", namespace: "p", organization: "o", hard, borrowing, clusterGpus },
+      { project: "p", namespace: "p", organization: "o", hard, borrowing, clusterGpus, shares: [], settings: {} },
       report,
     );
     return { ...plan, problems: report.problems.map(formatProblem) };
@@ -141,7 +141,7 @@ describe("a project's queue", () => {
     ]));
 
   it("lends nothing that only it could run on", () => {
-    const { resources } = queueOf({}, { a: { exclusiveTo: "p" } }).clusterQueue.spec.resourceGroups[0].flavors[0];
+    const { resources } = queueOf({}, { a: { exclusiveTo: "p" } }).queues[0].clusterQueue.spec.resourceGroups[0].flavors[0];
     assert.equal(resources.find(({ name }) => name === GPU).lendingLimit, "0");
   });
 });

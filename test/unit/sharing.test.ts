@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { resourcesOf } from "../../lab/stand-ins/device-plugin";
-import { planWorkload } from "../../src/model/scheduling/workload";
 import { formatProblem, ProblemReport } from "../../src/base/problems";
+import { planWorkload } from "../../src/model/workload/pod";
 import { planned } from "../support/bundles";
 import { assertProblems, clusterWith, expectProblems } from "../support/problems";
 
@@ -85,8 +85,8 @@ describe("the workload helper", () => {
     vgpu: shared({ hami: { besideDevicePlugin: true } }, "T4"),
     theirs: { ...shared({}), taints: [{ key: "team", value: "a" }] },
   });
-  const ask = (request, site = {}, report = new ProblemReport()) =>
-    planWorkload(request, { clusterGpus, ...site }, report);
+  const ask = (request, { scheduling, granted, ...site } = {}, report = new ProblemReport()) =>
+ planWorkload(request, { clusterGpus, bundleFacts: { scheduling }, tenant: granted && { plan: { enforced: granted } }, ...site }, report);
   const refuses = (request, reason, site = {}) => {
     const report = new ProblemReport();
     ask(request, site, report);

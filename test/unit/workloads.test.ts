@@ -112,8 +112,7 @@ describe("virtual clusters, targets and VMs", () => {
   it("refuse a manager that is its own worker", () =>
     assertProblems(
       problemsOf(merge(BASE, overflow({ scheduler: "kueue" }))),
-      /cannot be a worker too/,
-      /MultiKueue connects/,
+      /MultiKueue connects/, /cannot be a worker too.* Or use Admiralty/,
     ));
 
   it("warn that MultiKueue needs six operators on each worker, until the manager names its kinds of job", () => {

@@ -19,6 +19,15 @@ const OF_AKS = {
   has: { metricsServer: true, loadBalancers: true, apiTunnel: true, selfSignedKubelets: false },
   rebootsForMig: true,
   gpuHosts: {},
+  // As in Azure's guide to InfiniBand on AKS.
+  fabric: {
+    hasRoce: false,
+    
+    driver: "doca",
+    driverEnv: { OFED_BLACKLIST_MODULES_FILE: "/host/etc/modprobe.d/blacklist-ofed-modules.conf" },
+    pciDevices: ["101c", "101e"],
+    ncclEnv: { NCCL_NET_GDR_LEVEL: "SYS" },
+  },
 } as const;
 
 export function planAzureCluster(

@@ -13,6 +13,7 @@ import { BUILT_POOL_DEFAULTS } from "../../../src/model/infra/machine-schema";
 import type { SizedPoolSpec } from "../../../src/model/infra/pool";
 import type { GpuPoolSpec, SpotSpec } from "../../../src/spec";
 import { azureTags } from "./cluster";
+import { checkInfiniband } from "./infiniband";
 import { checkNodeLabels, SPOT_KEY } from "./labels";
 import type { PoolHost } from "./pool-host";
 import { AKS_DEFAULTS, AKS_DRAIN_TIMEOUT, AZURE_POOL_DEFAULTS, REGULAR_PRICE, SPOT_DEFAULTS } from "./schema";
@@ -169,19 +170,9 @@ const isDriverFromAks = ({ azureDriver }: GpuPoolSpec, { gpuModel, needsGridDriv
   gpuModel !== undefined && (azureDriver ?? needsGridDriver);
 
 function driverOf(spec: GpuPoolSpec, size: Size, report: ProblemReport): CreateOnly["gpuProfile"] {
-  const { azureDriver, driver, os = AZURE_POOL_DEFAULTS.os, rdma, sharing } = spec;
+  const { azureDriver, driver, os = AZURE_POOL_DEFAULTS.os, sharing } = spec;
+ checkInfiniband(spec, size, report);
   const { name, gpuModel, needsGridDriver = false } = size;
-  if (rdma && size.isKnown && !size.infiniband)
-    report
-      .at("rdma")
-      .error(`${name} has no InfiniBand.`, "Use a size with an r in its name, such as Standard_ND96isr_H100_v5.");
-  else if (rdma)
-    report
-      .at("rdma")
-      .warn(
-        "Nodes share a fabric only with the subscription's feature AKSInfinibandSupport, and only within a pool.",
-        "Register it before the pool is made.",
-      );
   if (sharing?.mig && size.isMigUnconfirmed)
     report.at("sharing", "mig").warn(`AKS does not list MIG for ${name}.`, "Try it on one node first.");
   if (sharing?.hami && size.isFraction)

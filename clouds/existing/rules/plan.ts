@@ -1,4 +1,5 @@
 import type { ProblemReport } from "../../../src/base/problems";
+import { USUAL_FABRIC_FACTS } from "../../../src/model/fabric/fabric";
 import { checkAccess } from "../../../src/model/infra/access";
 import type { CloudCluster, ClusterFacts, ClusterRequest } from "../../../src/model/infra/cluster";
 import type { ClusterAccess } from "../../../src/spec";
@@ -19,6 +20,7 @@ export function existingCluster(
     api: undefined,
     systemNodes: undefined,
     cni: "provided",
+ fabric: USUAL_FABRIC_FACTS,
     ...factsOf(distribution),
   };
   return { facts, details: distribution && { distribution } };

@@ -1,8 +1,10 @@
+import * as pulumi from "@pulumi/pulumi";
 import { secretValue } from "../../../components/kit/secrets";
 import { quote } from "../../../src/base/messages";
 import type { BuiltNetwork, ServerInfo } from "../../builder-contract";
 import type { ComputeServersPlan } from "../rules/compute-pool";
 import { serverHealth } from "../rules/health";
+import { withUnlockedMemory } from "../rules/locked-memory";
 import type { DeclareContext } from "./context";
 import { declareRules, declareSecurityGroup } from "./firewall";
 import { declareFloatingIp } from "./floating-ip";
@@ -25,7 +27,8 @@ export function declareComputePool(
   declareRules(children, group, plan.firewall, { pool: group });
   const set = new ServerSet(context, plan, network, { groupIds: [group.id], allowedAddresses: plan.allowedAddresses });
 
-  const userData = typeof plan.userData === "object" ? secretValue(plan.userData) : plan.userData;
+  const own = typeof plan.userData === "object" ? secretValue(plan.userData) : plan.userData;
+  const userData = plan.ports.length > 0 ? pulumi.output(own).apply((text) => withUnlockedMemory(text) ?? "") : own;
   const built = set.serverPorts.map(({ server, port }) => {
     const { id } = set.declareServer(server, port, { userData, keyPair, power: server.power });
     const floating = plan.publicIps

@@ -11,7 +11,9 @@ import { type Server, SERVER_MARKS, type ServerSetPlan } from "../rules/servers"
 export interface Wanted {
   /** In the order of the servers. A preview does not know the IDs of new ports. */
   readonly portIds: readonly (string | undefined)[];
-  readonly imageId: string;
+  /** Likewise, the hash of each one's further ports. Empty without any. */
+ readonly furtherPorts: readonly (string | undefined)[];
+ readonly imageId: string;
   readonly settings: string;
   /** The flavor assumed for servers whose metadata records none. */
   readonly firstFlavor?: string;
@@ -31,9 +33,8 @@ async function changeOf(
   cloud: CloudLookups,
   plan: ServerSetPlan,
   { name, isToReplace }: Server,
-  portId: string | undefined,
-  wanted: Wanted,
-): Promise<ServerChange> {
+  index: number, wanted: Wanted): Promise<ServerChange> {
+ const portId = wanted.portIds[index];
   const onPort = portId === undefined ? undefined : await cloud.serverOn(portId);
   const present = onPort ?? (await cloud.serverNamed(name, plan.ownerTags));
   if (!present) return { name, attempt: 1, isCreated: true, deletes: false };
@@ -44,7 +45,7 @@ async function changeOf(
   // or that is newly listed in `replace`.
   const mustReplace = neverBooted(present) || !hasFlavor || (isToReplace === true && !recorded("replaced"));
   const isCreated =
-    mustReplace || !onPort || recorded("image") !== wanted.imageId || recorded("settings") !== wanted.settings;
+    mustReplace || !onPort || recorded("image") !== wanted.imageId || recorded("settings") !== wanted.settings || (recorded("furtherPorts") ?? "") !== wanted.furtherPorts[index];
   const attempt = Number(recorded("attempt") ?? 1) + (mustReplace ? 1 : 0);
   return { name, attempt, isCreated, deletes: isCreated && !neverBooted(present), present };
 }
@@ -64,7 +65,7 @@ export async function planChanges(
   { component, isRolling, isQuotaPending }: ChangeContext,
 ): Promise<ServerChange[]> {
   const changes = await Promise.all(
-    plan.servers.map((server, index) => changeOf(cloud, plan, server, wanted.portIds[index], wanted)),
+    plan.servers.map((server, index) => changeOf(cloud, plan, server, index, wanted)),
   );
   const obstacles = await cloud.capacity.obstacles({
     ...plan,

@@ -3,14 +3,16 @@ import { ServerGroup, type ServerGroupArgs } from "@pulumi/openstack/compute/ser
 import { Port } from "@pulumi/openstack/networking/port";
 import { getVersion } from "@pulumi/openstack/utilities";
 import * as pulumi from "@pulumi/pulumi";
-import { VIRTUAL_ADDRESS_TAG } from "../rules/load-balancers";
-import { settingsHash } from "../rules/revisions";
-import { SERVER_MARKS, type Server, type ServerSetPlan } from "../rules/servers";
+import { contentHash } from "../../../src/base/names";
 import { isAdopting } from "../../../src/providers/runtime/adoption";
 import type { NetworkIds } from "../../builder-contract";
-import { inNeutron, type ChildOptions, type Children } from "./children";
-import type { DeclareContext } from "./context";
+import { VIRTUAL_ADDRESS_TAG } from "../rules/load-balancers";
+import { settingsHash } from "../rules/revisions";
+import { type Server, SERVER_MARKS, type ServerSetPlan } from "../rules/servers";
 import { explainBootFailures } from "./boot-failure";
+import { type ChildOptions, type Children, inNeutron } from "./children";
+import type { DeclareContext } from "./context";
+import { furtherPortsOf } from "./further-ports";
 import { planChanges, refuseUnbootable, type ServerChange } from "./server-changes";
 import { ifKnown } from "./waiting";
 
@@ -33,7 +35,7 @@ export interface Boot {
   readonly after?: ChildOptions["after"];
 }
 
-const { image, port, settings, attempt, replaced } = SERVER_MARKS;
+const { image, port, furtherPorts, settings, attempt, replaced } = SERVER_MARKS;
 
 /**
  * A refresh changes these when an operator recreates the flavor, or resizes or rebuilds a server. So they are ignored,
@@ -43,7 +45,7 @@ const DRIFTING = ["flavorName", "imageId"] as const;
 
 const REPLACEMENT = {
   // The provider would resize or rebuild in place, which previews as an update and wipes the disk.
-  replaceOnChanges: [...DRIFTING, ...[image, port, settings, attempt].map((key) => `metadata.${key}`)],
+  replaceOnChanges: [...DRIFTING, ...[image, port, furtherPorts, settings, attempt].map((key) => `metadata.${key}`)],
   // Nova cannot return these when a server is imported, so the metadata above tracks those that matter.
   ignoreChanges: [
     "userData",
@@ -62,6 +64,8 @@ const REPLACEMENT = {
 export const policiesFor = (sdkVersion: string, policy: string) =>
   (parseInt(sdkVersion.replace(/^v/, "")) >= 5 ? policy : [policy]) as ServerGroupArgs["policies"];
 
+const hashOf = (ids: pulumi.Output<string>[]) => pulumi.all(ids).apply((all) => contentHash(all));
+
 export const addressOf = (of: Port): pulumi.Output<string> => of.allFixedIps.apply(([first = ""]) => first);
 
 /** Identical servers, with their ports, their image and their server group. */
@@ -71,7 +75,9 @@ export class ServerSet<S extends Server = Server> {
    * In the order of the servers. Every server waits for this, which fails unless those to be replaced can be rebuilt.
    */
   readonly changes: pulumi.Output<ServerChange[]>;
-  private readonly imageId: pulumi.Output<string>;
+  /** By server. */
+ private readonly furtherPortIds: ReadonlyMap<string, pulumi.Output<string>[]>;
+ private readonly imageId: pulumi.Output<string>;
   private readonly settings: string;
   private readonly children: Children;
   private readonly onError: pulumi.ErrorHook;
@@ -106,7 +112,11 @@ export class ServerSet<S extends Server = Server> {
       port: this.declarePort(server, setOptions),
     }));
 
+    const declareFurtherPorts = furtherPortsOf(children, plan, setOptions.groupIds);
+    this.furtherPortIds = new Map(plan.servers.map((server) => [server.name, declareFurtherPorts(server).map(({ id }) => id)]));
+
     const wanted = {
+      furtherPorts: Promise.all([...this.furtherPortIds.values()].map((ids) => (ids.length > 0 ? ifKnown(hashOf(ids)) : Promise.resolve("")))),
       portIds: Promise.all(this.serverPorts.map(({ port }) => ifKnown(port.id))),
       imageId: this.imageId,
       settings: this.settings,
@@ -174,7 +184,8 @@ export class ServerSet<S extends Server = Server> {
   ): Instance {
     const { children, imageId, group } = this;
     const { flavor, bootVolume, zone, ownerTags, metadata } = this.plan;
-    const volume = bootVolume && {
+    const further = this.furtherPortIds.get(name) ?? [];
+ const volume = bootVolume && {
       uuid: imageId,
       sourceType: "image",
       destinationType: "volume",
@@ -187,7 +198,7 @@ export class ServerSet<S extends Server = Server> {
       name,
       flavorName: flavor.name,
       ...(volume ? { blockDevices: [volume] } : { imageId }),
-      networks: [{ port: portId }],
+      networks: [portId, ...further].map((id) => ({ port: id })),
       schedulerHints: group && [{ group: group.id }],
       availabilityZoneHints: zone,
       // Always encode: the provider would pass on text that happens to be valid base64 as if it were encoded already.
@@ -203,7 +214,8 @@ export class ServerSet<S extends Server = Server> {
         ...metadata,
         [image]: imageId,
         [port]: portId,
-        [settings]: this.settings,
+        ...(further.length > 0 && { [furtherPorts]: hashOf(further) }),
+ [settings]: this.settings,
         [attempt]: this.changes.apply((all) => String(all.find((it) => it.name === name)?.attempt)),
         [SERVER_MARKS.flavor]: flavor.name,
         ...(isToReplace && { [replaced]: "true" }),

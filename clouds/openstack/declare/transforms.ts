@@ -20,7 +20,9 @@ export type OpenStackTransforms = {
   readonly securityGroup?: Transform<networking.SecGroupArgs>;
   readonly securityGroupRule?: Transform<networking.SecGroupRuleArgs>;
   readonly port?: Transform<networking.PortArgs>;
-  readonly floatingIp?: Transform<networking.FloatingIpArgs>;
+  /** Those of a pool's `ports`. */
+ readonly furtherPort?: Transform<networking.PortArgs>;
+ readonly floatingIp?: Transform<networking.FloatingIpArgs>;
   readonly serverGroup?: Transform<compute.ServerGroupArgs>;
   readonly server?: Transform<compute.InstanceArgs>;
   readonly loadBalancer?: Transform<loadbalancer.LoadBalancerArgs>;

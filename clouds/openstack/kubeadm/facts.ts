@@ -1,5 +1,6 @@
 import { sortedUnique } from "../../../src/base/data";
 import type { ProblemReport } from "../../../src/base/problems";
+import { USUAL_FABRIC_FACTS } from "../../../src/model/fabric/fabric";
 import type { CloudCluster, ClusterFacts, ClusterRequest } from "../../../src/model/infra/cluster";
 import { type CloudPool, type PoolRequest, requireFlavorAndSize } from "../../../src/model/infra/pool";
 import type { OpenStackNetwork } from "../rules/region";
@@ -26,6 +27,7 @@ function factsOf(plan: KubeadmPlan): ClusterFacts {
     has: { metricsServer: false, loadBalancers: true, apiTunnel: false, selfSignedKubelets: true },
     rebootsForMig: false,
     gpuHosts: {},
+ fabric: USUAL_FABRIC_FACTS,
   };
 }
 
@@ -54,6 +56,7 @@ export function planOpenStackPool(
       gpu,
       gpuModels,
       kvm: spec.kvm ?? bareMetal,
+ ...((spec.fabric !== undefined || spec.rdma) && { unlimitedMemlock: spec.unlimitedMemlock ?? true }),
       ...(plan.flavor.architecture === "aarch64" && { architecture: "arm64" }),
     },
     machines: { flavor, hourlyPrice, isStopped: false, isSpot: false, toReplace: namesToReplace(plan) },

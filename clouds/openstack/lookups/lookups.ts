@@ -8,13 +8,14 @@ import { isInState } from "../../../src/providers/runtime/adoption";
 import { OpenStackApi, type Query, type Service } from "../client/api";
 import type { CloudAccess, Route } from "../client/credentials";
 import { hasCloudStatus, readPem } from "../client/transport";
-import { Capacity } from "../handlers/capacity";
 import { isBootstrapped } from "../handlers/bootstrap-marker";
+import { Capacity } from "../handlers/capacity";
 import { findNovaServer, neverBooted, type NovaServer } from "../handlers/servers";
 import { type Octavia, VIRTUAL_ADDRESS_TAG } from "../rules/load-balancers";
 import { SERVER_MARKS } from "../rules/servers";
 import { bootProblems, type BootRequest } from "./boot-rights";
 import { findOctavia } from "./octavia";
+import { findPortNetwork, type PortNetwork } from "./port-networks";
 import { sharesZones } from "./zones";
 
 export type { CloudAccess };
@@ -130,7 +131,11 @@ export class CloudLookups {
     return findOctavia(this.api);
   }
 
-  async cidrsOf(networkId: string): Promise<string[]> {
+  portNetwork(nameOrId: string): Promise<PortNetwork> {
+ return findPortNetwork(this.api, nameOrId);
+ }
+
+ async cidrsOf(networkId: string): Promise<string[]> {
     return (
       await this.api.list<{ cidr: string }>("Neutron", "/subnets", { network_id: networkId, ip_version: "4" })
     ).map(({ cidr }) => cidr);

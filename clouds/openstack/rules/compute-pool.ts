@@ -6,6 +6,7 @@ import { cloudIdentity } from "../../../src/model/infra/identity";
 import { findFlavor } from "../../../src/model/infra/region";
 import type { ComputePoolSpec, RebootSpec } from "../../../src/spec";
 import { type FirewallRule, planFirewall } from "./firewall";
+import { canUnlockMemory, withUnlockedMemory } from "./locked-memory";
 import type { OpenStackNetwork } from "./region";
 import { findServer, namesToReplace, planServerSet, type Server, type ServerSetPlan } from "./servers";
 
@@ -39,7 +40,15 @@ export function planComputeServers(
       .dependsOn(report.at("image"))
       .error("The pool does not say what to boot.", "Write image: { distro: ubuntu, version: 24.04 }, or an id.");
   }
-  if (typeof userData === "string" && new TextEncoder().encode(userData).length > MAX_USER_DATA) {
+  const hasPorts = Object.keys(spec.ports ?? {}).length > 0;
+  if (hasPorts && typeof userData === "string" && !canUnlockMemory(userData))
+    report
+      .at("userData")
+      .warn(
+        "Nothing can be added to this kind of user data, so the servers keep their limit on locked memory, which RDMA needs lifted.",
+        "Lift it there, or write a #cloud-config or a script.",
+      );
+  if (typeof userData === "string" && new TextEncoder().encode(hasPorts ? withUnlockedMemory(userData) : userData).length > MAX_USER_DATA) {
     report.at("userData").error(`Nova takes ${MAX_USER_DATA} bytes at most.`, "Let the servers fetch the rest.");
   }
 

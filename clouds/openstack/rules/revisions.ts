@@ -4,7 +4,11 @@
  */
 import { contentHash } from "../../../src/base/names";
 import type { RebootSpec } from "../../../src/spec";
-import type { ServerSetPlan } from "./servers";
+import type { FurtherPort, ServerSetPlan } from "./servers";
+
+/** Neutron changes none of these on a port that is in use. */
+export const portHash = ({ name, network, vnicType, portSecurity }: FurtherPort): string =>
+  contentHash([name, network, vnicType, portSecurity ?? null]);
 
 /** `revision` holds further settings whose change replaces the servers. */
 export const settingsHash = (plan: ServerSetPlan, revision?: unknown): string =>
@@ -13,6 +17,7 @@ export const settingsHash = (plan: ServerSetPlan, revision?: unknown): string =>
     zone: plan.zone,
     antiAffinity: plan.antiAffinity,
     revision: revision,
+ ports: plan.ports.length > 0 ? plan.ports.map(portHash) : undefined,
   });
 
 export interface RebootTarget {

@@ -5,9 +5,9 @@ import type { ProblemReport } from "../../../src/base/problems";
 import { amountOf, gibibytes } from "../../../src/kubernetes/quantity";
 import { FLAVOR_DEFAULTS } from "../../../src/model/infra/flavor-schema";
 import type { CloudIdentity } from "../../../src/model/infra/identity";
-import { BUILT_POOL_DEFAULTS } from "../../../src/model/infra/machine-schema";
+import { BUILT_POOL_DEFAULTS, PORT_DEFAULTS } from "../../../src/model/infra/machine-schema";
 import type { Flavor } from "../../../src/model/infra/region";
-import type { ComputePoolSpec } from "../../../src/spec";
+import type { ComputePoolSpec, PortSpec } from "../../../src/spec";
 import type { ImageQuery } from "./images";
 
 export interface Server {
@@ -20,10 +20,17 @@ export interface Server {
 
 export type ServerSettings = Pick<
   ComputePoolSpec,
-  "replace" | "image" | "bootVolume" | "antiAffinity" | "zone" | "evict" | "tags"
+  "replace" | "image" | "bootVolume" | "antiAffinity" | "zone" | "evict" | "ports" | "tags"
 >;
 
+/** A port that each server has beside the one on its own network. */
+export interface FurtherPort extends PortSpec {
+  readonly name: string;
+  readonly vnicType: NonNullable<PortSpec["vnicType"]>;
+}
+
 export interface ServerSetPlan extends CloudIdentity {
+  readonly ports: readonly FurtherPort[];
   readonly servers: readonly Server[];
   readonly flavor: Flavor;
   readonly image: ImageQuery;
@@ -33,11 +40,13 @@ export interface ServerSetPlan extends CloudIdentity {
   readonly metadata: Readonly<Record<string, string>>;
 }
 
-/** Keys of Nova metadata. A change to any of the first four replaces the server. */
+/** Keys of Nova metadata. A change to any of the first five replaces the server. */
 export const SERVER_MARKS = {
   image: "gpu_platform_image",
   port: "gpu_platform_port",
-  settings: "gpu_platform_settings",
+  /** A hash of the IDs of its further ports. */
+ furtherPorts: "gpu_platform_further_ports",
+ settings: "gpu_platform_settings",
   attempt: "gpu_platform_attempt",
   /** As declared. Nova's own record is lost to the provider once an operator has recreated the flavor. */
   flavor: "gpu_platform_flavor",
@@ -112,9 +121,9 @@ export function planServerSet(
     flavor,
     image: { id, distro, version, repin, ...needs, architecture, bareMetal, gpu },
     bootVolume: bootVolume && { gigabytes: gibibytes(bootVolume.size), type: bootVolume.type },
-    antiAffinity,
-    zone,
-    metadata: metadataOf(tags, report.at("tags")),
+    antiAffinity, zone,
+ ports: sortedEntries(settings.ports).map(([name, port]) => ({ ...port, name, vnicType: port.vnicType ?? PORT_DEFAULTS.vnicType })),
+ metadata: metadataOf(tags, report.at("tags")),
   };
 }
 

@@ -1,30 +1,24 @@
 /** Checks the nodes, apps and targets of a stack's clusters. */
+import { getOwn, valueAt } from "../../base/data";
+import { safeName } from "../../base/names";
 import { NODES, type V1Node } from "../../clients/kubernetes/api";
 import { credentialExpiry } from "../../clients/kubernetes/kubeconfig";
 import { findObject, type KubernetesObject } from "../../clients/kubernetes/objects";
 import { podsOn } from "../../clients/kubernetes/pods";
 import { isRolledOut, type Workload } from "../../clients/kubernetes/rollout";
-import { getOwn, valueAt } from "../../base/data";
-import { KUEUE_API } from "../../model/scheduling/kueue-objects";
 import { DECLARED_LABEL, POOL_LABEL } from "../../kubernetes/labels";
-import { safeName } from "../../base/names";
 import { isReady, type KubeNode, nameOf } from "../../kubernetes/node";
-import { dynamicType, type RecordedComponent, type StoredResource } from "../../state/record";
+import { KUEUE_API } from "../../model/scheduling/kueue-objects";
+import { topologyMismatches } from "../../model/scheduling/live-topology";
 import type { StackCluster } from "../../state/clusters";
 import type { Deployment } from "../../state/deployment";
-import { activityFindings, broken, degraded, expiryFindings, HEALTHY, readinessFindings } from "../../status/findings";
-import type { Conditioned, Finding } from "../../status/findings";
+import { dynamicType, type RecordedComponent, type StoredResource } from "../../state/record";
+import { activityFindings, broken, type Conditioned, degraded, expiryFindings, type Finding, HEALTHY, readinessFindings } from "../../status/findings";
 import { declaredLabelsAndTaints, nodeDriftFindings } from "../../status/label-drift";
-import {
-  driverFindings,
-  maintenanceFinding,
-  missingNodeFindings,
-  nodeReadiness,
-  poolNodeFinding,
-} from "../../status/nodes";
+import { driverFindings, fabricFindings, maintenanceFinding, missingNodeFindings, nodeReadiness, poolNodeFinding } from "../../status/nodes";
+import { probe } from "../../status/probe";
 import { declaredMarks, isSelectedBy, selectionOf } from "../../status/selected-nodes";
 import type { LiveClusters } from "../live-clusters";
-import { probe } from "../../status/probe";
 
 export class ClusterProbes {
   constructor(
@@ -76,13 +70,20 @@ export class ClusterProbes {
         : nodeDriftFindings(node, selection ? marks : declared.get(name));
       if (maintenance.has(name)) return [maintenanceFinding(node, await podsOn(api, name)), ...drift];
       if (selection?.unfit.has(node)) return [nodeReadiness(node)];
-      return [poolNodeFinding(node, summary), ...driverFindings(node, summary), ...drift];
+      return [poolNodeFinding(node, summary), ...driverFindings(node, summary), ...fabricFindings(node, summary), ...drift];
     };
     return [
       ...missingNodeFindings(nodes, [...declared.keys()], summary),
       ...(selection?.findings ?? []),
+ ...this.topologyFindings(component, nodes),
       ...(await Promise.all(nodes.map(findingsOf))).flat(),
     ];
+  }
+
+  private topologyFindings({ summary }: RecordedComponent, nodes: readonly KubeNode[]): Finding[] {
+    const bundle = this.deployment.components.find((it) => it.kind === "bundle" && it.summary.cluster === summary.cluster);
+    const placed = bundle?.summary.placedPools?.find(({ name }) => name === summary.name);
+    return placed ? topologyMismatches({ ...placed, nvlinkDomain: summary.nvlinkDomain }, nodes).map(degraded) : [];
   }
 
   private async releases(component: RecordedComponent): Promise<Finding[]> {

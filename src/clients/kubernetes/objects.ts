@@ -12,6 +12,8 @@ export interface KubernetesObject {
 export const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 export const isCrd = ({ kind }: KubernetesObject): boolean => kind === "CustomResourceDefinition";
 
+export const FIELD_MANAGER = "gpu-platform";
+
 class UnknownKind extends Failure {}
 
 async function pathOf(
@@ -36,7 +38,7 @@ export async function applyObject(api: KubernetesApi, object: KubernetesObject, 
   );
   await api.request(
     "PATCH",
-    `${path}?fieldManager=gpu-platform&force=true&fieldValidation=Strict`,
+    `${path}?fieldManager=${FIELD_MANAGER}&force=true&fieldValidation=Strict`,
     object,
     "application/apply-patch+yaml",
   );

@@ -1,13 +1,13 @@
-/** Admission rules that keep other projects off the pools and storage classes that are exclusive to one. */
+/** Admission rules that keep other projects off the pools and storage classes that are exclusive to some. */
 import type { Pool } from "../gpu/pool";
-import { EXCLUSIVE_TAINT, PROJECT_LABEL } from "../../kubernetes/labels";
+import { describeExclusivity, exclusiveTaintValue, type Exclusivity } from "../gpu/exclusivity";
+import { EXCLUSIVE_TAINT, ORGANIZATION_LABEL, PROJECT_LABEL } from "../../kubernetes/labels";
 import { joinedName, safeName } from "../../base/names";
 
 export interface Exclusion {
   /** Of the admission policy and its binding. */
   readonly name: string;
-  /** The project that is exempt. */
-  readonly project?: string;
+  readonly exempt?: Exclusivity;
   readonly resource: "pods" | "persistentvolumeclaims";
   /** CEL that is true for an object that does not use the exclusive resource. */
   readonly allowedIf: string;
@@ -15,8 +15,8 @@ export interface Exclusion {
 }
 
 /** A taint alone is not enough: any pod may tolerate it, or name the node. */
-export function poolExclusion(pool: Pool, project: string): Exclusion {
-  const value = safeName(project);
+export function poolExclusion(pool: Pool, exempt: Exclusivity): Exclusion {
+  const value = exclusiveTaintValue(exempt, pool.label);
   const tolerates = [
     `(!has(t.effect) || t.effect in ["", "NoSchedule"])`,
     `(!has(t.key) || t.key in ["", "${EXCLUSIVE_TAINT}"])`,
@@ -26,11 +26,11 @@ export function poolExclusion(pool: Pool, project: string): Exclusion {
   const namesNode = `object.spec.?nodeName.orValue("") in ${JSON.stringify(pool.nodes)}`;
   return {
     name: `gpu-platform-pool-${pool.label}`,
-    project: value,
+    exempt,
     resource: "pods",
     // A pod that predates the rule must stay writable, or its finalizers could never be removed.
     allowedIf: `request.operation == "CREATE" ? !(${isTolerant("object")} || ${namesNode}) : !${isTolerant("object")} || ${isTolerant("oldObject")}`,
-    message: `Pool ${pool.name} is exclusive to project ${project}: do not tolerate ${EXCLUSIVE_TAINT} (or every taint), or name its nodes.`,
+    message: `Pool ${pool.name} is exclusive to ${describeExclusivity(exempt)}: do not tolerate ${EXCLUSIVE_TAINT} (or every taint), or name its nodes.`,
   };
 }
 
@@ -40,7 +40,7 @@ export function storageClassExclusion(storageClass: string, project: string): Ex
     `(${claim}.spec.?storageClassName.orValue("") == "${storageClass}" || ${claim}.metadata.?annotations[?"${legacy}"].orValue("") == "${storageClass}")`;
   return {
     name: `gpu-platform-${joinedName(["storage", storageClass, project])}`,
-    project: safeName(project),
+    exempt: { projects: [project] },
     resource: "persistentvolumeclaims",
     // A claim without a class can be given one later.
     allowedIf: `!${isOfClass("object")} || request.operation == "UPDATE" && ${isOfClass("oldObject")}`,
@@ -49,13 +49,16 @@ export function storageClassExclusion(storageClass: string, project: string): Ex
 }
 
 /**
- * The namespaces of all projects, or all but one. System namespaces stay free, as their DaemonSets must run everywhere.
+ * The namespaces of all projects, or all but the exempt ones. System namespaces stay free, as their DaemonSets must run everywhere.
  */
-export function otherProjects(project: string | undefined) {
+export function otherProjects(exempt: Exclusivity | undefined) {
+  const notIn = (key: string, names: readonly string[] = []) =>
+    names.length > 0 ? [{ key, operator: "NotIn", values: names.map((it) => safeName(it)) }] : [];
   return {
     matchExpressions: [
       { key: PROJECT_LABEL, operator: "Exists" },
-      ...(project === undefined ? [] : [{ key: PROJECT_LABEL, operator: "NotIn", values: [project] }]),
+      ...notIn(PROJECT_LABEL, exempt?.projects),
+      ...notIn(ORGANIZATION_LABEL, exempt?.organization === undefined ? [] : [exempt.organization]),
     ],
   };
 }

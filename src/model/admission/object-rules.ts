@@ -51,7 +51,7 @@ const widerNetworkPolicy: Rule = {
     "This policy would open the project's {} beyond its namespace. Give each rule only podSelector peers, and have the platform team add others to allowFrom or allowTo.",
 };
 
-const externalAddress: Rule = {
+export const externalAddress: Rule = {
   name: "externalAddress",
   exemption: "networkPolicies",
   bindsOnlyMembers: true,

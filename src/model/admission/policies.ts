@@ -21,7 +21,7 @@ export const hasAdmissionPolicies = (kubernetes: string): boolean => !isOlder(ku
 /**
  * Denying pods would be enough. Denying their templates too gives the tenant an error at apply time, not in an event.
  */
-const POD_RESOURCES = [
+export const POD_RESOURCES = [
   matching("", ["pods", "pods/ephemeralcontainers", "replicationcontrollers"]),
   matching("apps", ["deployments", "replicasets", "statefulsets", "daemonsets"]),
   matching("batch", ["jobs", "cronjobs"]),

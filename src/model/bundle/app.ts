@@ -16,7 +16,7 @@ export type BundleSettings = Pick<
   | "gpuHosts"
   | "scheduling"
   | "queueing"
-  | "kueue"
+  | "kueue" | "quotaBy" | "topology" | "fabrics"
   | "gpuMetrics"
   | "backup"
   | "etcdBackup"

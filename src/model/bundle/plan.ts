@@ -3,7 +3,7 @@ import { canonicalJson, sortedEntries } from "../../base/data";
 import { list, quote } from "../../base/messages";
 import { isError, ProblemReport } from "../../base/problems";
 import { DAY_MS } from "../../base/time";
-import { compareVersions, isSameMinor, majorOf } from "../../base/versions";
+import { compareVersions, isOlder, isSameMinor, majorOf } from "../../base/versions";
 import type { MirrorSpec } from "../../spec";
 import { hasPool } from "../gpu/cluster-gpus";
 import { VENDOR_NAMES } from "../gpu/vendors";
@@ -12,12 +12,14 @@ import { checkSchedulers, schedulersOf } from "../scheduling/schedulers";
 import type { ClusterTenancy } from "../tenancy/cluster-tenancy";
 import type { BundleTarget } from "./app";
 import { type AppPlan, namespaceOf, planApp } from "./app-plan";
+import { DRA_DRIVER, OLDEST_KUBERNETES_FOR_DRA } from "./apps/dra-driver";
 import type { Bundle, BundleCatalog } from "./catalog";
 import { gpuHostsOf } from "./gpu-hosts";
 import { Mirror } from "./mirror";
 import { checkOverrides } from "./overrides";
 import { DEFAULT_WINDOW } from "./schema";
 import { chooseApps } from "./selection";
+import { checkTraining, checkTrainingApps } from "./training";
 import { hourOfWeek, upgradeHour } from "./upgrade";
 
 export interface BundlePlan extends Pick<Bundle, "version" | "kubernetes" | "preview" | "endOfLife"> {
@@ -64,6 +66,11 @@ export function checkKubernetes(
       successor ? `Move to bundle ${successor}.` : "Change the cluster's version, or define a bundle for it.",
     );
   }
+  if (apps.some(({ name }) => name === DRA_DRIVER) && isOlder(running, OLDEST_KUBERNETES_FOR_DRA))
+    report.error(
+      `NVIDIA's DRA driver, which nvlinkDomain installs, needs Kubernetes ${OLDEST_KUBERNETES_FOR_DRA}, not ${running}.`,
+      "Upgrade the cluster.",
+    );
   for (const app of apps.filter((it) => !covers(it.kubernetes, running))) {
     report.warn(
       `${app.name} is tested on Kubernetes ${list(app.kubernetes ?? [])}, not ${running}.`,
@@ -209,12 +216,14 @@ export function planBundle(
       .error("Pulumi cannot reach a virtual cluster that is not exposed.", "Add expose.");
   checkPriorityClasses(scheduling, report.at("scheduling"));
   checkSchedulers({ ...request.settings, overcommit: request.tenancy.settings.overcommit }, report);
+  checkTraining(request, report);
   const bundle = request.catalog.find(request.version, versionReport);
   if (!bundle) return undefined;
   checkLifeCycle(bundle, request.now, versionReport);
   const declared = planApps(bundle, request, report);
   if (request.kubernetes) checkKubernetes(declared, request.kubernetes, request.catalog, versionReport);
   checkSettingsTakeEffect(declared, bundle, request, report);
+  checkTrainingApps(declared.apps, request, report);
   for (const { name, namespace, ownNamespace } of declared.apps) {
     if (!ownNamespace) continue;
     const thing = `Namespace ${quote(namespace)} of cluster ${quote(request.presentName ?? request.cluster)}`;

@@ -2,28 +2,9 @@
 import { isAddressRange, isCidr } from "../../base/addresses";
 import { WEEKDAYS } from "../../base/time";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
-import {
-  cidr,
-  cron,
-  cronUpTo,
-  dnsLabel,
-  duration,
-  either,
-  flag,
-  labels,
-  listOf,
-  matching,
-  named,
-  objectName,
-  oneOf,
-  addressing,
-  secret,
-  section,
-  text,
-  url,
-  wholeNumber,
-} from "../../schema/values";
-import { kueue, queueing, scheduling } from "../scheduling/schema";
+import { addressing, cidr, cron, cronUpTo, dnsLabel, duration, either, flag, labels, listOf, matching, named, objectName, oneOf, secret, section, text, url, wholeNumber } from "../../schema/values";
+import { fabrics } from "../fabric/schema";
+import { kueue, queueing, quotaBy, scheduling, topology } from "../scheduling/schema";
 import { neonvm } from "../vm/schema";
 import type { BundleSettings } from "./app";
 import { apps } from "./app-schema";
@@ -109,7 +90,10 @@ export const bundleKeys = {
   gpuHosts: gpuHosts.optional().describe("How the NVIDIA hosts differ from stock Ubuntu with containerd."),
   scheduling: scheduling.optional().describe("How GPU pods are placed."),
   queueing,
-  kueue: kueue.optional().describe("Settings of the bundle's Kueue."),
+ quotaBy,
+ topology,
+ fabrics: fabrics.optional(),
+ kueue: kueue.optional().describe("Settings of the bundle's Kueue."),
   gpuMetrics: gpuMetrics
     .optional()
     .describe("Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator."),

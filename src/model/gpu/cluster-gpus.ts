@@ -2,6 +2,7 @@ import { canonicalJson, compareText, groupBy } from "../../base/data";
 import { list, quote } from "../../base/messages";
 import type { ProblemReport } from "../../base/problems";
 import { formerNames, NameClaims } from "../../base/renaming";
+import { mayUse } from "./exclusivity";
 import { nodesAre } from "./node-ranges";
 import { type Naming, type Offer, offersOf } from "./offers";
 import type { Pool } from "./pool";
@@ -57,7 +58,8 @@ function checkSharesUnderOneName(offers: readonly Offer[], report: ProblemReport
   const unshared = offers.filter(({ pool: { gpus } }) => !(gpus?.timeSlice ?? gpus?.mps));
   for (const { pool, resource, cardsPerUnit } of offers) {
     if (!pool.gpus?.keepsName || cardsPerUnit === 0) continue;
-    const haveOneProject = ({ exclusiveTo }: Pool) => !exclusiveTo || (pool.exclusiveTo ?? exclusiveTo) === exclusiveTo;
+    const haveOneProject = ({ exclusiveTo }: Pool) =>
+      !exclusiveTo?.projects.length || !pool.exclusiveTo?.projects.length || exclusiveTo.projects.some((project) => mayUse(pool, { project }));
     const others = unshared.flatMap((it) => (it.resource === resource && haveOneProject(it.pool) ? it.pool : []));
     if (others.length === 0) continue;
     report

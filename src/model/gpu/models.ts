@@ -63,9 +63,9 @@ export const CORE_MODELS: Readonly<Record<string, GpuModelSpec>> = {
   "H200-141GB": sevenSlices(18, 35, 71, 141, "550.90.07"),
   "GH200-144GB": sevenSlices(18, 36, 72, 144, "535"),
   "B200-180GB": sevenSlices(23, 45, 90, 180, "570.133.20"),
-  "GB200-186GB": sevenSlices(23, 47, 93, 186, "570.133.20"),
+  "GB200-186GB": { ...sevenSlices(23, 47, 93, 186, "570.133.20"), multiNodeNvlink: true },
   "B300-269GB": sevenSlices(34, 67, 135, 269, "580.82.07"),
-  "GB300-278GB": sevenSlices(35, 70, 139, 278, "580"),
+  "GB300-278GB": { ...sevenSlices(35, 70, 139, 278, "580"), multiNodeNvlink: true },
   "RTX-PRO-6000-96GB": {
     ...nvidia(96, "575.51.03"),
     mig: { computeSlices: 4, memorySlices: 12, profiles: RTX_PRO_6000_PROFILES },

@@ -11,6 +11,15 @@ export const RDMA_RESOURCE = "rdma/shared_ib";
 /** How many pods may share a node's RDMA cards. */
 export const RDMA_SHARES = 63;
 
+/** The device plugin takes no dash in a name. */
+export const rdmaResourceOf = ({ fabric }: Pick<Pool, "fabric">): string =>
+  fabric === undefined ? RDMA_RESOURCE : `rdma/${fabric.replaceAll("-", "_")}`;
+
+export const isFabricOffer = ({ pool, resource }: Offer): boolean => pool.rdma && resource === rdmaResourceOf(pool);
+
+/** With the pool at its largest. */
+export const totalOffered = ({ pool, perNode }: Offer): number => perNode * pool.size.max;
+
 /** The cluster-wide settings that decide what resources are called. */
 export interface Naming {
   readonly migStrategy: "none" | "single" | "mixed";
@@ -30,7 +39,7 @@ export interface Offer {
 }
 
 export function offersOf(pool: Pool, naming: Naming): Offer[] {
-  const rdma = pool.rdma ? [{ resource: RDMA_RESOURCE, perNode: RDMA_SHARES, cardsPerUnit: 0 }] : [];
+  const rdma = pool.rdma ? [{ resource: rdmaResourceOf(pool), perNode: RDMA_SHARES, cardsPerUnit: 0 }] : [];
   return [...(pool.gpus ? gpuOffers(pool.gpus, naming) : []), ...rdma].map((offer) => ({ pool, ...offer }));
 }
 

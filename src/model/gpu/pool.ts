@@ -15,9 +15,10 @@ import {
 import type { PoolFacts, TaintSpec } from "../../spec";
 import { findGpuModel } from "./catalog";
 import { type PinnedDriver, planDriver } from "./driver";
+import { exclusiveTaintValue, type Exclusivity, planExclusivity } from "./exclusivity";
 import { devicePluginConfig, migConfig } from "./node-config";
 import { POOL_DEFAULTS, TAINT_DEFAULTS } from "./schema";
-import { type NodeGpus, planSharing } from "./sharing";
+import { type NodeGpus, planSharing, sharingMode } from "./sharing";
 
 export interface Taint extends TaintSpec {
   readonly effect: NonNullable<TaintSpec["effect"]>;
@@ -35,17 +36,24 @@ export interface Pool {
   /** In place of `nodes`: the labels by which its nodes are found. */
   readonly selector?: Readonly<Record<string, string>>;
   readonly gpus?: NodeGpus;
+  /** Set with `fabric` too. */
   readonly rdma: boolean;
+  readonly fabric?: string;
+  readonly unlimitedMemlock?: boolean;
+  readonly nvlinkDomain?: number;
+  readonly provisioningClass?: string;
   readonly kvm?: boolean;
   readonly architecture?: PoolFacts["architecture"];
-  readonly exclusiveTo?: string;
+  readonly exclusiveTo?: Exclusivity;
   readonly labels: Readonly<Record<string, string>>;
   readonly taints: readonly Taint[];
 }
 
 export const HAMI_LABELS = { gpu: "on" };
 export const GPU_TAINT_VALUE = "present";
+/** Its value is the fabric's name, or `NO_FABRIC` for a pool with `rdma: true`. */
 export const RDMA_LABEL = `${KEY_PREFIX}rdma`;
+export const NO_FABRIC = "true";
 
 /**
  * AMD's operator selects nodes by this, and node discovery does not set it for a virtual function, as clouds offer. Helm
@@ -65,20 +73,25 @@ export function planPool(
   report: ProblemReport,
   catalogReport = report.at("gpuModels"),
 ): Pool | undefined {
-  const { name, renamedFrom, exclusiveTo, rdma = false } = facts;
+  const { name, renamedFrom, fabric, unlimitedMemlock, nvlinkDomain, provisioningClass } = facts;
+  const rdma = fabric !== undefined || (facts.rdma ?? false);
+  if (fabric !== undefined && facts.rdma !== undefined)
+    report.at("rdma").error("The pool's fabric already decides which cards it offers.", "Remove this.");
+  const exclusiveTo = planExclusivity(facts.exclusiveTo, report.at("exclusiveTo"));
   checkRename(name, renamedFrom, report);
   const label = safeName(firstName(name, renamedFrom));
   const size = typeof facts.size === "number" ? { min: facts.size, max: facts.size } : facts.size;
   if (size.min > size.max) report.at("size", "min").error(`${size.min} is above size.max (${size.max}).`, "Lower it.");
 
   const gpus = planGpus(facts, report, catalogReport);
+  if (nvlinkDomain !== undefined) checkNvlink(gpus, report.at("nvlinkDomain").dependsOn(report.at("gpu")));
   const derived = {
     [POOL_LABEL]: label,
     ...(gpus && gpuLabels(gpus)),
-    ...(rdma && { [RDMA_LABEL]: "true" }),
+    ...(rdma && { [RDMA_LABEL]: fabric ?? NO_FABRIC }),
   };
   checkLabels(facts.labels, derived, report.at("labels"));
-  const taints = planTaints(facts, gpus, report.at("taints"));
+  const taints = planTaints(facts, gpus, exclusiveTo && exclusiveTaintValue(exclusiveTo, label), report.at("taints"));
   const driver = planDriver(facts, gpus?.model, report);
   const labels = { ...(gpus?.model.vendor === "amd" && !gpus.isExternal && AMD_LABELS), ...facts.labels, ...derived };
   const isSelectorValid = checkSelector(facts, labels, report.at("selector"));
@@ -93,8 +106,7 @@ export function planPool(
     nodes,
     selector: facts.selector,
     gpus,
-    rdma,
-    kvm: facts.kvm,
+    rdma, fabric, unlimitedMemlock, nvlinkDomain, provisioningClass, kvm: facts.kvm,
     architecture: facts.architecture,
     exclusiveTo,
     labels,
@@ -118,6 +130,16 @@ function planGpus(
     .at("sharing")
     .dependsOn(report.at("gpu"))
     .error("The pool has no GPUs to share.", "Say which cards it has, or remove sharing.");
+}
+
+function checkNvlink(gpus: NodeGpus | undefined, report: ProblemReport): void {
+  if (!gpus?.model.multiNodeNvlink)
+    report.error(
+      gpus ? `NVLink does not join ${gpus.model.name} cards across nodes.` : "The pool has no GPUs.",
+      "Remove this: it is for GB200 and GB300. To keep jobs in a rack, list the rack's label under topology.",
+    );
+  else if (sharingMode(gpus) !== "whole")
+    report.error("A node serves one ComputeDomain, with whole cards.", "Remove this, or sharing.");
 }
 
 export const gpuModelLabel = (model: string): string => safeName(model.toLowerCase());
@@ -174,7 +196,7 @@ function checkSelector(
   return entries.length > 0 && circular.length === 0;
 }
 
-function planTaints(facts: PoolFacts, gpus: NodeGpus | undefined, report: ProblemReport): Taint[] {
+function planTaints(facts: PoolFacts, gpus: NodeGpus | undefined, exclusive: string | undefined, report: ProblemReport): Taint[] {
   const taints: Taint[] = [];
   const add = ({ key, value, effect = TAINT_DEFAULTS.effect }: TaintSpec) => {
     const isNew = !taints.some((other) => other.key === key && other.effect === effect);
@@ -187,6 +209,6 @@ function planTaints(facts: PoolFacts, gpus: NodeGpus | undefined, report: Proble
     else if (!add(taint)) report.at(index).error(`${quote(taint.key)} is given twice with one effect.`, "Keep one.");
   });
   if (gpus && (facts.gpuTaint ?? POOL_DEFAULTS.gpuTaint)) add({ key: gpus.model.resource, value: GPU_TAINT_VALUE });
-  if (facts.exclusiveTo) add({ key: EXCLUSIVE_TAINT, value: safeName(facts.exclusiveTo) });
+  if (exclusive) add({ key: EXCLUSIVE_TAINT, value: exclusive });
   return sortedUnique(taints);
 }

@@ -39,6 +39,7 @@ const gpuModel = section({
   minDriver: driverVersion.optional().describe("The oldest NVIDIA driver that runs it. Default: any."),
   maxDriver: driverVersion.optional().describe("The newest driver, or branch, that runs it. Default: any."),
   maxMpsClients: withDefault(wholeNumber(0, 48), 48, "Most MPS shares of a card."),
+  multiNodeNvlink: optIn("NVLink joins its cards across nodes, so a pool may have `nvlinkDomain`."),
   mig: section({
     computeSlices: wholeNumber(1).describe("Compute slices of a card."),
     memorySlices: wholeNumber(1).describe("Memory slices of a card."),
@@ -105,6 +106,13 @@ export const poolSize = either(
   section({ min: wholeNumber(0, 5000).describe("Fewest nodes."), max: wholeNumber(1, 5000).describe("Most nodes.") }),
 ).meta({ id: "PoolSize" });
 
+const exclusiveTo = either(
+  "a project's name, a list of them, or { organization: NAME }",
+  name,
+  listOf(name),
+  section({ organization: name.describe("All of this organization's projects.") }),
+).meta({ id: "ExclusiveTo" });
+
 /** The keys that mean the same wherever a pool's nodes come from. */
 export const poolSettings = {
   gpu: gpu.optional().describe("The cards in each node. Default: none, a pool of CPU nodes."),
@@ -114,12 +122,29 @@ export const poolSettings = {
     "managed",
     "With `external`, `sharing` only describes the nodes, and the pool writes no label that configures their cards. Changing it can evict GPU pods.",
   ),
-  rdma: optIn("Offers the nodes' InfiniBand or RoCE cards to pods."),
+  fabric: text.optional().describe("Which of the cluster's `fabrics` its nodes are on. Default: none."),
+  rdma: optIn("In place of `fabric`: offers all of the nodes' Mellanox cards to pods, and sets up no network."),
+  unlimitedMemlock: withDefault(
+    flag,
+    false,
+    "Says that containerd on its nodes has `LimitMEMLOCK=infinity`, as RDMA needs.",
+    "on OpenStack, where the library sets that, true",
+  ),
+  nvlinkDomain: wholeNumber(2, 1000)
+    .optional()
+    .describe("How many nodes share one NVLink rack: 18 for NVL72. Jobs get a rack and a ComputeDomain. Default: none."),
+  provisioningClass: dnsName
+    .optional()
+    .describe(
+      "The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none.",
+    ),
   kvm: flag.optional().describe("Its nodes can run VMs. Default: only on bare metal."),
   labels: labels.optional().describe("Further node labels."),
   taints: listOf(taint).optional().describe("Further node taints."),
   gpuTaint: withDefault(flag, true, "Keeps other pods off with a taint such as `nvidia.com/gpu`."),
-  exclusiveTo: name.optional().describe("The only project whose pods may run here. Default: shared."),
+  exclusiveTo: exclusiveTo
+    .optional()
+    .describe("Whose pods alone may run here: a project, a list of projects, or `{ organization: NAME }`. Default: shared."),
   driver: driverVersion
     .optional()
     .describe("Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's."),

@@ -1,4 +1,5 @@
 import type { ClusterAccess, ClusterSpec, GpuHostsSpec } from "../../spec";
+import type { FabricFacts } from "../fabric/fabric";
 import type { NetworkInfo } from "./network";
 import type { Flavor } from "./region";
 
@@ -50,6 +51,7 @@ export interface ClusterFacts {
   readonly rebootsForMig: boolean;
   /** How its usual GPU nodes differ from stock Ubuntu with containerd. */
   readonly gpuHosts: Pick<GpuHostsSpec, "runtime" | "driver" | "toolkit">;
+  readonly fabric: FabricFacts;
 }
 
 /** A cloud's plan for one cluster. */

@@ -1,22 +1,7 @@
 import { isIpv4, isIpv4Cidr } from "../../base/addresses";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
-import {
-  anyKey,
-  either,
-  listOf,
-  name,
-  named,
-  oneOf,
-  onOrOff,
-  portRange,
-  addressing,
-  secret,
-  section,
-  tags,
-  text,
-  wholeNumber,
-} from "../../schema/values";
-import { evict, serverKeys } from "./machine-schema";
+import { addressing, anyKey, either, listOf, name, named, oneOf, onOrOff, portRange, secret, section, tags, text, wholeNumber } from "../../schema/values";
+import { evict, ports, serverKeys } from "./machine-schema";
 
 const firewallRule = section({
   protocol: oneOf("tcp", "udp", "icmp", "any").describe("The protocol to allow."),
@@ -46,6 +31,7 @@ export const computePoolKeys = {
   size: wholeNumber(0, 5000).describe("How many servers it has, before `evict`."),
   ...serverKeys,
   evict: evict.optional(),
+ ports,
   firewall: listOf(firewallRule).optional().describe("Ingress rules. All egress is allowed. Default: no ingress."),
   publicIps: optIn("Gives each server a floating IP."),
   allowedAddresses: listOf(addressing((it) => isIpv4(it) || isIpv4Cidr(it), "an IPv4 address or network"))

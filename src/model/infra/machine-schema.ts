@@ -1,22 +1,6 @@
 import { z } from "zod";
 import { defaultsOf, withDefault } from "../../schema/defaults";
-import {
-  address,
-  dnsName,
-  duration,
-  flag,
-  listOf,
-  matching,
-  named,
-  oneOf,
-  quantity,
-  section,
-  text,
-  url,
-  uuid,
-  version,
-  wholeNumber,
-} from "../../schema/values";
+import { address, dnsName, duration, flag, listOf, matching, named, objectName, oneOf, quantity, section, text, url, uuid, version, wholeNumber } from "../../schema/values";
 import { poolSize } from "../gpu/schema";
 
 /** The keys of machines that a cloud creates, for each cloud that does. */
@@ -56,6 +40,24 @@ export const serverKeys = {
     .optional()
     .describe("Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`."),
 };
+
+const port = section({
+  network: text.describe("The name or ID of a Neutron network that exists, such as a rail's provider network."),
+  vnicType: withDefault(
+    oneOf("normal", "direct", "direct-physical", "baremetal"),
+    "normal",
+    "`direct` is an SR-IOV virtual function, and `direct-physical` a whole card.",
+  ),
+  portSecurity: flag
+    .optional()
+    .describe("False lets pods use addresses of their own, as on a RoCE rail. Only the network's owner may set it. Default: the network's."),
+}).meta({ id: "PortSpec" });
+
+export const ports = named(port, objectName)
+  .optional()
+  .describe("On OpenStack: further network ports for each server, by name. Changing them replaces every server.");
+
+export const PORT_DEFAULTS = defaultsOf(port);
 
 export const evict = listOf(text).describe("Servers to remove, by name. The pool is that much smaller than its size.");
 

@@ -1,42 +1,70 @@
+import { groupBy } from "../../base/data";
 import { count, list, quote } from "../../base/messages";
 import { exceeds, rounded, sum } from "../../base/numbers";
 import type { ProblemReport } from "../../base/problems";
 import type { ClusterGpus } from "../gpu/cluster-gpus";
+import { mayUse, type PoolUser, soleUserOf } from "../gpu/exclusivity";
 import { HAMI_CORES, HAMI_MEMORY, type Offer } from "../gpu/offers";
-import type { Holding } from "./ledger";
+import { addHoldings, type Holding } from "./ledger";
 import type { Grant } from "./quota";
 import { DEFAULT_OVERCOMMIT } from "./schema";
 import { largestShares, type Share, type Tally } from "./shares";
 
 const totalOf = (offers: readonly Offer[], at: "min" | "max") => sum(offers.map((it) => it.perNode * it.pool.size[at]));
 
-function offersFor(project: string, resource: string, clusterGpus: ClusterGpus): Offer[] {
-  return clusterGpus.offers.filter((it) => it.resource === resource && (it.pool.exclusiveTo ?? project) === project);
+function offersFor(user: PoolUser, { resource, pool }: Pick<Grant, "resource" | "pool">, { offers }: ClusterGpus): Offer[] {
+  return offers.filter((it) => it.resource === resource && (pool ? it.pool === pool : mayUse(it.pool, user)));
 }
 
-/** How much of a resource the project's exclusive pools offer. */
+const isPrivate = ({ pool }: Offer) => soleUserOf(pool) !== undefined;
+
+/** How much of a resource the pools offer that a project has to itself. */
 export function exclusiveAmount(project: string, resource: string, clusterGpus: ClusterGpus): number {
-  return totalOf(
-    offersFor(project, resource, clusterGpus).filter(({ pool }) => pool.exclusiveTo),
-    "max",
-  );
+  return totalOf(offersFor({ project }, { resource }, clusterGpus).filter(isPrivate), "max");
 }
 
-/** What one project needs from the shared pools. */
+/** What one project needs from the pools that it shares with others. */
 interface Claim extends Share {
   /** Set if the grant alone is more than the project's pools offer. It reports that. */
   readonly refuse?: () => void;
 }
 
-/** The claims on one resource. */
+/** The claims on one resource that can be met from the same pools. */
 interface Claims {
   readonly all: Claim[];
-  readonly shared: number;
+  /** By pool, what it offers. */
+  readonly room: ReadonlyMap<string, number>;
+  readonly isByPool: boolean;
+}
+
+/** The unions of overlapping sets of pools can be exponentially many. */
+const MOST_POOL_SETS = 200;
+
+const keyOf = (room: Claims["room"]) => [...room.keys()].sort().join("/");
+const isWithin = (inner: Claims["room"], outer: Claims["room"]) => [...inner.keys()].every((it) => outer.has(it));
+
+/** Quotas fit if and only if each set of pools covers the claims that are confined to it. Smallest sets first. */
+function poolSets(groups: readonly Claims[]): Claims[] {
+  const rooms = new Map(groups.map(({ room }) => [keyOf(room), room]));
+  for (const room of rooms.values()) {
+    for (const other of groups) {
+      if (rooms.size >= groups.length + MOST_POOL_SETS || ![...other.room.keys()].some((it) => room.has(it))) continue;
+      const union = new Map([...room, ...other.room]);
+      if (!rooms.has(keyOf(union))) rooms.set(keyOf(union), union);
+    }
+  }
+  return [...rooms.values()]
+    .sort((a, b) => a.size - b.size)
+    .map((room) => {
+      const confined = groups.filter((it) => isWithin(it.room, room) && it.room.size > 0 === room.size > 0);
+      return { room, all: confined.flatMap(({ all }) => all), isByPool: confined.some(({ isByPool }) => isByPool) };
+    });
 }
 
 /** Keeps the quotas on one cluster within what its pools can offer at their largest. */
 export class ClusterCapacity {
-  private readonly claims = new Map<string, Claims>();
+  /** By resource, then by the names of the pools. */
+  private readonly claims = new Map<string, Map<string, Claims>>();
 
   /** A cluster whose settings are not known may be meant to overcommit. */
   constructor(
@@ -45,50 +73,65 @@ export class ClusterCapacity {
     private readonly tally: Tally = "eachShare",
   ) {}
 
-  grant(project: string, { resource, amount, report }: Grant, clusterGpus: ClusterGpus): void {
-    const usable = offersFor(project, resource, clusterGpus);
-    const reachable = totalOf(usable, "max");
+  grant(user: PoolUser & { readonly project: string }, grant: Grant, clusterGpus: ClusterGpus): void {
+    const { resource, amount, report } = grant;
+    const usable = offersFor(user, grant, clusterGpus);
     if (usable.length === 0) {
       return report.error(`Every pool that offers ${resource} is exclusive to another project.`, "Remove this quota.");
     }
-    const exclusive = exclusiveAmount(project, resource, clusterGpus);
+    const exclusive = totalOf(usable.filter(isPrivate), "max");
     if (amount <= exclusive) return;
-    const refuse = amount > reachable ? refusal(amount, usable, report) : undefined;
+    const refuse = amount > totalOf(usable, "max") ? refusal(grant, usable) : undefined;
     if (refuse && this.tally === "eachShare") return refuse();
-    const claims = this.claims.get(resource) ?? { all: [], shared: reachable - exclusive };
-    this.claims.set(resource, claims);
-    claims.all.push({ holder: quote(project), amount: amount - exclusive, refuse });
-    if (this.tally === "eachShare" && this.overflows(claims)) this.reportOverflow(resource, claims, report);
+    const room = new Map(usable.filter((it) => !isPrivate(it)).map((it) => [it.pool.name, totalOf([it], "max")]));
+    const groups = this.claims.get(resource) ?? new Map<string, Claims>();
+    const claims = groups.get(keyOf(room)) ?? { all: [], room, isByPool: grant.pool !== undefined };
+    this.claims.set(resource, groups.set(keyOf(room), claims));
+    claims.all.push({ holder: quote(user.project), amount: amount - exclusive, refuse });
+    if (this.tally === "atEnd") return;
+    const overfull = poolSets([...groups.values()]).find((it) => isWithin(room, it.room) && this.overflows(it));
+    if (overfull) this.reportOverflow(resource, overfull, report);
   }
 
   /** Call it after the last grant, if the tally is at the end. `report` is scoped to the cluster's pools. */
   checkSums(report: ProblemReport): void {
-    for (const [resource, claims] of this.claims) {
-      const oversized = claims.all.flatMap(({ refuse }) => refuse ?? []);
-      const others = { ...claims, all: claims.all.filter(({ refuse }) => !refuse) };
-      // One quota that is too large by itself is probably a slip there.
-      const isOwnFault = oversized.length === 1 && !this.overflows(others);
-      if (this.overflows(claims) && !isOwnFault) this.reportOverflow(resource, claims, report);
-      else for (const refuse of oversized) refuse();
+    for (const [resource, groups] of this.claims) {
+      const overfull: Claims[] = [];
+      const refused = new Set<Claim>();
+      for (const claims of poolSets([...groups.values()])) {
+        if (overfull.some(({ room }) => room.size > 0 && isWithin(room, claims.room))) continue;
+        const oversized = claims.all.filter(({ refuse }) => refuse);
+        const others = { ...claims, all: claims.all.filter(({ refuse }) => !refuse) };
+        // One quota that is too large by itself is probably a slip there.
+        const isOwnFault = (oversized.length === 1 || claims.room.size === 0) && !this.overflows(others);
+        if (this.overflows(claims) && !isOwnFault) overfull.push(claims);
+        else for (const claim of oversized) refused.add(claim);
+      }
+      for (const claims of overfull) this.reportOverflow(resource, claims, report);
+      for (const { refuse } of refused) refuse?.();
     }
   }
 
-  private overflows({ all, shared }: Claims): boolean {
-    return exceeds(sum(all.map(({ amount }) => amount)), shared * this.overcommit);
+  private overflows({ all, room }: Claims): boolean {
+    return exceeds(sum(all.map(({ amount }) => amount)), sum([...room.values()]) * this.overcommit);
   }
 
-  private reportOverflow(resource: string, { all, shared }: Claims, report: ProblemReport): void {
+  private reportOverflow(resource: string, { all, room, isByPool }: Claims, report: ProblemReport): void {
     const total = sum(all.map(({ amount }) => amount));
-    const room = this.overcommit === 1 ? `${shared}` : `${rounded(shared * this.overcommit)} with overcommit`;
-    const message = `The quotas of ${count(all.length, "project")} add up to ${total} ${resource} (${largestShares(all)}), and the shared pools offer ${room}.`;
+    const shared = sum([...room.values()]);
+    const most = this.overcommit === 1 ? `${shared}` : `${rounded(shared * this.overcommit)} with overcommit`;
+    const pools = isByPool && room.size === 1 ? `pool ${list(room.keys())} offers` : "the shared pools offer";
+    const projects = count(all.length, "project");
+    const message = `The quotas of ${projects} add up to ${total} ${resource} (${largestShares(all)}), and ${pools} ${most}.`;
     if (this.isOvercommitKnown) report.error(message, "Lower a quota, add nodes, or raise the cluster's overcommit.");
     else report.warn(message, "Lower a quota, add nodes, or give the projects a Cluster that sets overcommit.");
   }
 }
 
-function refusal(amount: number, usable: readonly Offer[], report: ProblemReport): () => void {
-  const pools = list(usable.map(({ pool }) => pool.name));
-  const message = `${amount} is more than the ${totalOf(usable, "max")} that pool ${pools} can offer.`;
+function refusal({ amount, resource, pool, report }: Grant, usable: readonly Offer[]): () => void {
+  const pools = list(usable.map((it) => it.pool.name));
+  const unit = pool && usable[0]?.cardsPerUnit !== 1 ? ` of ${resource}` : "";
+  const message = `${amount}${unit} is more than the ${totalOf(usable, "max")} that pool ${pools} can offer.`;
   return () => report.error(message, "Lower it, or add nodes.");
 }
 
@@ -104,13 +147,11 @@ function mostCards(amount: number, offers: readonly Offer[], at: "min" | "max"):
   return cards;
 }
 
-/**
- * The physical GPUs behind a project's grants: committed as far as the pools have them at their smallest, and reserved
- * beyond that.
- */
-export function gpusHeld(project: string, grants: readonly Grant[], clusterGpus: ClusterGpus): Holding {
-  const holdings = grants.map(({ resource, amount }) => {
-    const usable = offersFor(project, resource, clusterGpus);
+
+function heldBy(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGpus): Holding {
+  const holdings = grants.map((grant) => {
+    const { resource, amount } = grant;
+    const usable = offersFor(user, grant, clusterGpus);
     return { resource, all: mostCards(amount, usable, "max"), committed: mostCards(amount, usable, "min") };
   });
   // HAMi's memory and cores are two measures of the same cards.
@@ -119,4 +160,13 @@ export function gpusHeld(project: string, grants: readonly Grant[], clusterGpus:
   const total = (part: "all" | "committed") =>
     sum(others.map((it) => it[part])) + Math.max(0, ...hami.map((it) => it[part]));
   return { committed: total("committed"), reserved: total("all") - total("committed") };
+}
+
+/**
+ * The physical GPUs behind a project's grants: committed as far as the pools have them at their smallest, and reserved
+ * beyond that.
+ */
+export function gpusHeld(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGpus): Holding {
+  const byPool = [...groupBy(grants, ({ pool }) => pool).values()];
+  return addHoldings(byPool.map((some) => heldBy(user, some, clusterGpus)));
 }

@@ -6,15 +6,19 @@ import type { ProblemReport } from "../../base/problems";
 import { amountOf, quantityOf } from "../../kubernetes/quantity";
 import type { Quota } from "../../spec";
 import type { ClusterGpus } from "../gpu/cluster-gpus";
-import { HAMI_CORES, HAMI_MEMORY, quotaKey } from "../gpu/offers";
+import { HAMI_CORES, HAMI_MEMORY, isFabricOffer, quotaKey } from "../gpu/offers";
+import type { Pool } from "../gpu/pool";
 import { warnOfTinyBytes } from "./byte-amounts";
 import { deviceClassIn, deviceClassKey } from "./device-classes";
 import { mayBeLimited } from "./other-resources";
+import { isPoolKey, type PoolAmount, type PoolRules, readPoolKey, readResourceKey } from "./pool-grants";
 
 /** An amount of a resource that pools offer. */
 export interface Grant {
   readonly resource: string;
   readonly amount: number;
+  /** Set where quota is by pool. */
+  readonly pool?: Pool;
   readonly report: ProblemReport;
 }
 
@@ -24,6 +28,8 @@ export type QuotaLimits = Readonly<Record<string, string>>;
 export interface NamespaceQuota {
   readonly hard: QuotaLimits;
   readonly grants: readonly Grant[];
+  /** Empty unless quota is by pool. */
+  readonly byPool: readonly PoolAmount[];
 }
 
 /** Limited to 0 even when no declared pool offers them, since a cluster can have nodes that are in no pool. */
@@ -67,25 +73,38 @@ export function widened(hard: QuotaLimits, ...rooms: readonly QuotaLimits[]): Qu
 const offeredBy = ({ offers }: ClusterGpus) => [...new Set(offers.map(({ resource }) => resource))].sort();
 
 /** Only the keys that the user wrote. Errors about GPU resources are suppressed while `pools` is invalid. */
-export function readQuota(
-  quota: Quota,
-  clusterGpus: ClusterGpus,
+export function readQuota(quota: Quota, rules: PoolRules,
   report: ProblemReport,
   pools: ProblemReport,
 ): NamespaceQuota {
-  const offered = offeredBy(clusterGpus);
+  const offered = offeredBy(rules.clusterGpus);
   const hard: Record<string, string> = {};
   const grants: Grant[] = [];
+  const byPool: PoolAmount[] = [];
+  const addByPool = (amounts: readonly PoolAmount[], here: ProblemReport) => {
+    const isSet = ({ pool, resource }: PoolAmount) => byPool.some((it) => it.pool === pool && it.resource === resource);
+    const repeated = amounts.find(isSet);
+    if (repeated) return here.error(`Another key already sets ${repeated.resource} of pool ${repeated.pool.name}.`, "Keep one.");
+    if (amounts.length === 0) here.markInvalid();
+    for (const it of amounts) {
+      hard[quotaKey(it.resource)] = String(Number(hard[quotaKey(it.resource)] ?? 0) + it.amount);
+      byPool.push(it);
+      if (it.amount > 0) grants.push({ ...it, report: here.dependsOn(pools) });
+    }
+  };
   for (const [typed, quantity] of sortedEntries(quota)) {
     const here = report.at(typed);
     const resource = offered.find((name) => typed === name || typed === quotaKey(name));
     const amount = amountOf(quantity);
-    const key = resource
-      ? quotaKey(resource)
+    if (isPoolKey(typed)) {
+      addByPool(readPoolKey(typed, amount, rules, here, pools), here);
+      continue;
+    }
+    const key = resource ? quotaKey(resource)
       : (deviceClassKey(typed) ?? standardKey(typed) ?? otherResourceKey(typed, amount, offered));
     if (key === undefined) {
       explainUnknown(typed, amount, offered, here, pools);
-    } else if (Object.hasOwn(hard, key)) {
+    } else if (Object.hasOwn(hard, key) && !byPool.some((it) => it.resource === resource)) {
       here.error(`Another key already sets ${key}.`, "Keep one.");
     } else if (resource === HAMI_MEMORY && !/^\d+$/.test(String(quantity))) {
       here.error(`HAMi reads ${quantity} as a number of MiB.`, "Write plain MiB, such as 16384 for 16Gi.");
@@ -93,27 +112,32 @@ export function readQuota(
     } else if ((resource || isCount(key)) && !Number.isInteger(amount)) {
       here.error(`${quantity} is not a whole number.`, "Round it. For part of a card, use a pool with sharing.");
     } else {
+      const amounts = resource && !rules.obstacle ? readResourceKey(resource, amount, rules, here) : undefined;
+      if (amounts) {
+        addByPool(amounts, here);
+        continue;
+      }
       if (isInBytes(key)) warnOfTinyBytes(quantity, here);
       hard[key] = extendedResourceIn(key) ? String(amount) : String(quantity);
       if (resource && amount > 0) grants.push({ resource, amount, report: here.dependsOn(pools) });
     }
   }
-  return { hard, grants };
+  return { hard, grants, byPool };
 }
 
 /** As `readQuota`, with a limit of 0 on every GPU resource that was not granted. */
-export function planQuota(
-  quota: Quota,
-  clusterGpus: ClusterGpus,
+export function planQuota(quota: Quota, rules: PoolRules,
   report: ProblemReport,
   pools: ProblemReport,
 ): NamespaceQuota {
-  const { hard: written, grants } = readQuota(quota, clusterGpus, report, pools);
+  const { clusterGpus } = rules;
+  const { hard: written, ...granted } = readQuota(quota, rules, report, pools);
   const hard = { ...written };
   checkRequestsWithinLimits(hard, report);
-  checkHamiIsComplete(grants, clusterGpus, report.dependsOn(report));
-  for (const resource of [...ALWAYS_CLOSED, ...offeredBy(clusterGpus)]) hard[quotaKey(resource)] ??= "0";
-  return { hard, grants };
+  checkHamiIsComplete(granted.grants, clusterGpus, report.dependsOn(report));
+  const gpus = clusterGpus.offers.flatMap((it) => (isFabricOffer(it) ? [] : it.resource));
+  for (const resource of [...ALWAYS_CLOSED, ...gpus]) hard[quotaKey(resource)] ??= "0";
+  return { hard, ...granted };
 }
 
 export function standardKey(typed: string): string | undefined {

@@ -9,10 +9,14 @@ export const KUEUE_GROUP = "kueue.x-k8s.io";
 export const KUEUE_API = `${KUEUE_GROUP}/v1beta2`;
 export const QUEUE_LABEL = `${KUEUE_GROUP}/queue-name`;
 
+/** Kueue puts work that names no queue into the one of this name, so no pod can use borrowed quota without queueing. */
+export const DEFAULT_QUEUE = "default";
+
 /**
  * Kueue admits no job that asks for a resource which its queue does not list, and cannot express an unlimited quota.
  */
-const UNLIMITED = { cpus: 1e6, bytes: 2 ** 50 };
+export const UNLIMITED_COUNT = 1e6;
+const UNLIMITED_BYTES = 2 ** 50;
 const ALWAYS_LISTED = ["cpu", "memory", "ephemeral-storage", "hugepages-2Mi", "hugepages-1Gi"];
 
 export interface QueueResource {
@@ -22,12 +26,20 @@ export interface QueueResource {
   readonly lendingLimit?: string;
 }
 
+export interface FlavorQuotas {
+  readonly name: string;
+  readonly resources: readonly QueueResource[];
+}
+
 export const kueueObject = (kind: string, name: string, spec: object, namespace?: string): KubeObject => ({
   apiVersion: KUEUE_API,
   kind,
   metadata: { name, namespace },
   spec,
 });
+
+/** Queues borrow only within a flavor. */
+export const SHARED_FLAVOR = kueueObject("ResourceFlavor", "gpu-platform", {});
 
 /** What a queue must list for these quotas, added up. `key` is the ResourceQuota's. */
 export function queueResources(quotas: readonly QuotaLimits[]): (QueueResource & { key: string })[] {
@@ -40,7 +52,7 @@ export function queueResources(quotas: readonly QuotaLimits[]): (QueueResource &
   const standard = [...new Set([...ALWAYS_LISTED, ...hugePages])].map((name) => ({
     name,
     key: `requests.${name}`,
-    fallback: name === "cpu" ? UNLIMITED.cpus : UNLIMITED.bytes,
+    fallback: name === "cpu" ? UNLIMITED_COUNT : UNLIMITED_BYTES,
   }));
   return [...standard, ...extended].map(({ name, key, fallback }) => {
     const amounts = quotas.map((hard) =>
@@ -50,16 +62,16 @@ export function queueResources(quotas: readonly QuotaLimits[]): (QueueResource &
   });
 }
 
+/** The flavors of each of `groups` list the same resources. */
 export function clusterQueue(
   name: string,
   namespace: string,
-  flavor: string,
-  resources: readonly QueueResource[],
+  groups: readonly (readonly FlavorQuotas[])[],
   settings: object = {},
 ): KubeObject {
   return kueueObject("ClusterQueue", name, {
     namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
-    resourceGroups: [{ coveredResources: resources.map((it) => it.name), flavors: [{ name: flavor, resources }] }],
+    resourceGroups: groups.map((flavors) => ({ coveredResources: flavors[0]?.resources.map((it) => it.name), flavors })),
     ...settings,
   });
 }

@@ -2,25 +2,24 @@
  * A project's Kueue queue: its quota is its guarantee, and its organization is the cohort in which it lends and
  * borrows.
  */
-import { getOwn, sortedEntries } from "../../base/data";
+import { getOwn, groupBy, sortedEntries } from "../../base/data";
 import { capitalized } from "../../base/messages";
 import { safeName } from "../../base/names";
+import { sum } from "../../base/numbers";
 import type { ProblemReport } from "../../base/problems";
 import { amountOf, quantityOf } from "../../kubernetes/quantity";
+import { quotaKey } from "../gpu/offers";
 import { exclusiveAmount } from "../quota/capacity";
 import { extendedResourceIn, isOfPods, type QuotaLimits } from "../quota/quota";
 import { DEFAULT_OVERCOMMIT } from "../quota/schema";
-import { clusterQueue, kueueObject, localQueue, queueResources } from "./kueue-objects";
-import type { QueuePlan, QueueRequest, Scheduler } from "./scheduler";
+import { clusterQueue, DEFAULT_QUEUE, localQueue, queueResources, SHARED_FLAVOR } from "./kueue-objects";
+import { planPoolQueues } from "./pool-queues";
+import type { PoolShare, Queue, QueuePlan, QueueRequest, Scheduler } from "./scheduler";
 import { DEFAULT_QUEUEING } from "./schema";
-
-/** Kueue puts work that names no queue into the one of this name, so no pod can use borrowed quota without queueing. */
-export const DEFAULT_QUEUE = "default";
-/** Queues borrow only within a flavor. */
-export const SHARED_FLAVOR = kueueObject("ResourceFlavor", "gpu-platform", {});
+import { isQuotaByPool } from "./topology";
 
 /** A borrowed GPU needs CPUs, memory and pods too, so those limits grow in proportion. */
-function borrowingOf({ hard, borrowing }: QueueRequest): QuotaLimits {
+function borrowingOf(hard: QuotaLimits, borrowing: QuotaLimits): QuotaLimits {
   const limits = sortedEntries(hard).filter(([key]) => isOfPods(key));
   const gpus = limits.filter(([key]) => extendedResourceIn(key));
   const ratios = gpus.map(([key, amount]) => {
@@ -33,12 +32,14 @@ function borrowingOf({ hard, borrowing }: QueueRequest): QuotaLimits {
   return Object.fromEntries(limits.map(([key, amount]) => [key, getOwn(borrowing, key) ?? usual(key, amount)]));
 }
 
-function planQueue(request: QueueRequest, report: ProblemReport): QueuePlan {
-  const { project, namespace, organization, hard, clusterGpus } = request;
-  for (const [key] of sortedEntries(request.borrowing).filter(([it]) => !isOfPods(it)))
-    report.error(`${key} cannot be borrowed.`, "Keep only what pods ask for.");
-  const borrowing = organization === undefined ? {} : borrowingOf(request);
-  const resources = queueResources([hard]).map(({ key, ...resource }) => {
+function borrowingByResource(shares: readonly PoolShare[]): QuotaLimits {
+  const groups = [...groupBy(shares, ({ resource }) => quotaKey(resource))];
+  return Object.fromEntries(groups.map(([key, some]) => [key, String(sum(some.map(({ mayBorrow }) => mayBorrow)))]));
+}
+
+function resourceQueue(request: QueueRequest, borrowing: QuotaLimits, shared: object): Queue {
+  const { project, namespace, organization, hard, implied, clusterGpus, pools } = request;
+  const resources = queueResources([{ ...hard, ...implied }]).map(({ key, ...resource }) => {
     if (organization === undefined) return resource;
     // Nobody else could run on these, so lending them would promise the others' GPUs twice.
     const kept = exclusiveAmount(project, resource.name, clusterGpus);
@@ -47,15 +48,28 @@ function planQueue(request: QueueRequest, report: ProblemReport): QueuePlan {
     return { ...resource, borrowingLimit: limit && quantityOf(amountOf(limit)), lendingLimit };
   });
   const name = safeName(`project-${namespace}`);
-  const cohort = organization !== undefined && {
+  return {
+    clusterQueue: clusterQueue(name, namespace, [[{ name: SHARED_FLAVOR.metadata.name, resources }]], shared),
+    localQueue: localQueue(DEFAULT_QUEUE, namespace, name),
+    pools,
+  };
+}
+
+function planQueue(request: QueueRequest, report: ProblemReport): QueuePlan {
+  const { organization, weight, hard, shares, settings, clusterGpus } = request;
+  for (const [key] of sortedEntries(request.borrowing).filter(([it]) => !isOfPods(it)))
+    report.error(`${key} cannot be borrowed.`, "Keep only what pods ask for.");
+  const wanted = { ...request.borrowing, ...borrowingByResource(shares) };
+  const borrowing = organization === undefined ? {} : borrowingOf(hard, wanted);
+  const shared = organization === undefined ? {} : {
     cohortName: safeName(organization),
     preemption: { reclaimWithinCohort: "Any" },
+    ...(weight !== undefined && { fairSharing: { weight: quantityOf(weight) } }),
   };
-  return {
-    borrowing,
-    clusterQueue: clusterQueue(name, namespace, SHARED_FLAVOR.metadata.name, resources, { ...cohort }),
-    localQueue: localQueue(DEFAULT_QUEUE, namespace, name),
-  };
+  const queues = isQuotaByPool(settings, clusterGpus)
+    ? planPoolQueues(request, shares, borrowing, shared, report)
+    : ([resourceQueue(request, borrowing, shared)] as const);
+  return { borrowing, queues };
 }
 
 export const kueueScheduler: Scheduler = {

@@ -19,3 +19,19 @@ export function checkPriorityClasses({ priorityClasses }: SchedulingSpec = {}, r
       );
   }
 }
+
+const classesOf = (project: string, { priorityClasses }: SchedulingSpec = {}) =>
+  sortedEntries(priorityClasses).filter(([, { projects }]) => projects?.includes(project) ?? true);
+
+/** Kueue has one switch for a whole queue, and none for a class. */
+export const preemptsWithinQueue = (project: string, scheduling: SchedulingSpec | undefined): boolean =>
+  classesOf(project, scheduling).some(([, { preempts }]) => preempts);
+
+/** The classes that are declared not to preempt, and would in this project's queue. */
+export function preemptingUndeclared(project: string, scheduling: SchedulingSpec | undefined): string[] {
+  if (!preemptsWithinQueue(project, scheduling)) return [];
+  const classes = classesOf(project, scheduling);
+  // Without a default class, a pod that names none has priority 0.
+  const lowest = Math.min(...classes.map(([, { value }]) => value), classes.some(([, it]) => it.default) ? Infinity : 0);
+  return classes.flatMap(([name, { value, preempts }]) => (!preempts && value > lowest ? name : []));
+}

@@ -1,17 +1,5 @@
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
-import {
-  dnsName,
-  flag,
-  listOf,
-  name,
-  named,
-  objectName,
-  oneOf,
-  quantity,
-  section,
-  text,
-  wholeNumber,
-} from "../../schema/values";
+import { duration, labelKey, listOf, name, named, objectName, oneOf, section, wholeNumber } from "../../schema/values";
 
 const priorityClass = section({
   value: wholeNumber(-1e9, 1e9).describe("Higher goes first. Changing it replaces the class."),
@@ -26,18 +14,6 @@ export const scheduling = section({
   preemption: optIn("Lets Volcano evict for higher priorities and other queues."),
   priorityClasses: named(priorityClass, objectName).optional().describe("Priority classes by name."),
 }).meta({ id: "SchedulingSpec" });
-
-export const workloadRequest = section({
-  pool: name.optional(),
-  model: text.optional(),
-  slice: text.optional(),
-  shared: flag.optional(),
-  count: wholeNumber(1).optional(),
-  memory: quantity.optional(),
-  cores: wholeNumber(1, 100).optional(),
-  rdma: flag.optional(),
-  priorityClass: dnsName.optional(),
-});
 
 export const queueing = withDefault(
   oneOf("none", "kueue"),
@@ -61,9 +37,32 @@ export const kueue = section({
   frameworks: listOf(oneOf(...KUBERNETES_FRAMEWORKS, ...OPERATOR_FRAMEWORKS, ...TRAINING_OPERATOR_FRAMEWORKS))
     .optional()
     .describe(
-      "The kinds of job that it manages. The first four are always on. A change restarts Kueue. Default: all but those of Kubeflow's Training Operator.",
+      "The kinds of job that it manages. The first four are always on. A change restarts Kueue. Default: all but those of Kubeflow's Training Operator. Those of the bundle's job operators are added.",
     ),
+  fairSharing: optIn(
+    "Shares idle GPUs among borrowers by their `weight`, and evicts borrowed work to that end. A platform file turns it on if a project has a weight.",
+  ),
+  readyTimeout: withDefault(
+    duration,
+    "2h",
+    "Admitted work whose pods are not all ready for this long is evicted and queued again. It must cover the slowest model's loading. A change restarts Kueue.",
+  ),
 }).meta({ id: "KueueSpec" });
+
+export const quotaBy = withDefault(
+  oneOf("resource", "pool"),
+  "resource",
+  "With `pool`, Kueue has a flavor for each pool, and quotas name pools.",
+  "`pool` with `topology` or `nvlinkDomain`, and in a platform file that grants `pool/NAME`",
+);
+
+export const topology = listOf(labelKey)
+  .optional()
+  .describe(
+    "Node labels, widest first, such as those of spine and leaf. Kueue starts a job whole, in the tightest domain that fits. Default: none.",
+  );
+
+export const KUEUE_DEFAULTS = defaultsOf(kueue);
 
 export const SCHEDULING_DEFAULTS = defaultsOf(scheduling);
 

@@ -5,6 +5,8 @@ import type { Grant } from "../quota/quota";
 import type { PodQueuePlan, Scheduler } from "./scheduler";
 import { SCHEDULING_DEFAULTS } from "./schema";
 
+const API = "scheduling.volcano.sh/v1beta1";
+
 export const VOLCANO_QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name";
 
 /** On a namespace: the only Volcano queue that its pods may name. */
@@ -20,7 +22,7 @@ function planPodQueue(project: string, grants: readonly Grant[], gpus: number): 
   const capability = Object.fromEntries(scheduled.map(({ resource, amount }) => [resource, amount]));
   const spec = { weight: Math.min(Math.max(Math.round(gpus), 1), 65535), reclaimable: true, capability };
   return {
-    object: { apiVersion: "scheduling.volcano.sh/v1beta1", kind: "Queue", metadata: { name }, spec },
+    object: { apiVersion: API, kind: "Queue", metadata: { name }, spec },
     namespaceLabels: { [VOLCANO_QUEUE_LABEL]: name },
   };
 }
@@ -40,4 +42,15 @@ export const volcanoScheduler: Scheduler = {
   },
   planPodQueue,
   podAnnotations: (project) => ({ [VOLCANO_QUEUE_ANNOTATION]: queueName(project) }),
+  planGang: ({ name, namespace, project, pods, priorityClass }) => ({
+    annotations: { "scheduling.k8s.io/group-name": name },
+    objects: [
+      {
+        apiVersion: API,
+        kind: "PodGroup",
+        metadata: { name, namespace },
+        spec: { minMember: pods, queue: queueName(project), priorityClassName: priorityClass },
+      },
+    ],
+  }),
 };

@@ -5,6 +5,7 @@ import type { ProblemReport } from "../../base/problems";
 import type { KubeObject } from "../../kubernetes/object";
 import { ADMIRALTY_GROUP, ADMIRALTY_NAMESPACE, ELECT_ANNOTATION } from "../scheduling/admiralty";
 import { READ, rule, WRITE } from "./access";
+import { burstingAdvice } from "./bursting";
 import type { Dispatcher, Edge, Election, TargetPlan } from "./dispatcher";
 
 export const NAMESPACE_LABELS = { "multicluster-scheduler": "enabled" };
@@ -115,7 +116,7 @@ export const admiraltyDispatcher: Dispatcher = {
     for (const cluster of sources.filter(isQueued)) {
       report.error(
         `Cluster ${quote(cluster)} has queueing, which would count Admiralty's proxy pods against its own GPUs.`,
-        "Use scheduler: kueue.",
+        burstingAdvice(cluster, sortedUnique(edges.map(({ to }) => to))),
       );
     }
     const room = `The project's quota on ${list(sources)} gains room for Admiralty's proxy pods`;

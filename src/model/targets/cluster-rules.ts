@@ -1,8 +1,9 @@
 /** What a target needs of its clusters. `check` and the component both run these rules. */
 import { overlaps } from "../../base/addresses";
 import { sortedUnique } from "../../base/data";
-import { quote } from "../../base/messages";
+import { list, quote } from "../../base/messages";
 import type { ProblemReport } from "../../base/problems";
+import { JOB_OPERATORS } from "../bundle/apps/job-operators";
 import { requireApp } from "../bundle/plan";
 import type { ApiFacts, ClusterPlan } from "../infra/cluster";
 import type { ClusterTenancy } from "../tenancy/cluster-tenancy";
@@ -66,5 +67,15 @@ export function checkTargetClusters(
       "MultiKueue connects only to workers that have the CRD of every kind of job that the manager's Kueue manages. By default, those of six operators are among them.",
       `Give cluster ${quote(manager)} kueue: { frameworks: [batch/job] }, and add the kinds that all workers have.`,
     );
+  for (const { to } of dispatcher.app === "kueue" ? edges : []) {
+    const lacking = JOB_OPERATORS.filter((app) => factsOf(manager)?.apps?.includes(app) && factsOf(to)?.apps?.includes(app) === false);
+    if (lacking.length > 0)
+      report
+        .at("to")
+        .error(
+          `MultiKueue would not connect to ${quote(to)}, which lacks the ${list(lacking)} that ${quote(manager)} has.`,
+          "Turn each on there, or mark it external.",
+        );
+  }
   dispatcher.checkPlan(plan, (cluster) => factsOf(cluster)?.isQueued ?? false, report);
 }

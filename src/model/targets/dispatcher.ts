@@ -22,7 +22,10 @@ export interface TargetPlan {
   readonly name: string;
   readonly namespace: string;
   readonly dispatcher: Dispatcher;
-  readonly isClusterWide: boolean;
+  /** The target's `from`. */
+ readonly source: string;
+ readonly isMutual: boolean;
+ readonly isClusterWide: boolean;
   readonly edges: readonly Edge[];
   readonly token: TokenPolicy;
   readonly excludeLabels: readonly string[];

@@ -2,17 +2,11 @@ import { sortedUnique } from "../../base/data";
 import { joinedName } from "../../base/names";
 import type { KubeObject } from "../../kubernetes/object";
 import type { QuotaLimits } from "../quota/quota";
-import { DEFAULT_QUEUE } from "../scheduling/kueue";
-import {
-  clusterQueue,
-  KUEUE_GROUP,
-  kueueObject,
-  localQueue,
-  QUEUE_LABEL,
-  queueResources,
-} from "../scheduling/kueue-objects";
+import { clusterQueue, DEFAULT_QUEUE, KUEUE_GROUP, kueueObject, localQueue, QUEUE_LABEL, queueResources } from "../scheduling/kueue-objects";
 import { READ, rule, WRITE } from "./access";
+import { burstingAdvice } from "./bursting";
 import type { Dispatcher, Edge, TargetPlan } from "./dispatcher";
+
 
 const wideName = ({ name, namespace }: TargetPlan) => joinedName([name, namespace]);
 
@@ -22,7 +16,7 @@ function queues(plan: TargetPlan, quotas: readonly QuotaLimits[], settings?: obj
   const resources = queueResources(quotas).map(({ key, ...resource }) => resource);
   return [
     kueueObject("ResourceFlavor", name, {}),
-    clusterQueue(name, plan.namespace, name, resources, settings),
+    clusterQueue(name, plan.namespace, [[{ name, resources }]], settings),
     localQueue(plan.name, plan.namespace, name),
   ];
 }
@@ -78,17 +72,19 @@ export const multiKueueDispatcher: Dispatcher = {
   creates: { group: KUEUE_GROUP, resource: "workloads" },
   credentialsNamespace: () => "kueue-system",
   checkSettings(spec, report) {
-    const { from, to, mutual } = spec;
-    if (to.includes(from) || mutual)
-      report
-        .at(mutual ? "mutual" : "to")
-        .error("MultiKueue's manager cannot be a worker too.", "Send only to other clusters, or use Admiralty.");
-    if (sortedUnique(to).filter((it) => it !== from).length > MAX_WORKERS)
+    const { from, to } = spec;
+if (sortedUnique(to).filter((it) => it !== from).length > MAX_WORKERS)
       report.at("to").error(`MultiKueue takes ${MAX_WORKERS} workers at most.`, "Split the target.");
     for (const key of ["clusterWide", "excludeLabels"] as const)
       if (spec[key] !== undefined) report.at(key).error("This is a setting of Admiralty.", "Remove it.");
   },
-  checkPlan({ name, edges }, isQueued, report) {
+  checkPlan({ name, edges, source, isMutual }, isQueued, report) {
+    if (edges.some(({ to }) => to === source)) {
+      const advice = burstingAdvice(source, sortedUnique(edges.map(({ to }) => to)));
+      report
+        .at(isMutual ? "mutual" : "to")
+        .error("MultiKueue's manager cannot be a worker too.", edges.some(({ from }) => isQueued(from)) ? advice : `${advice} Or use Admiralty.`);
+    }
     if (name === DEFAULT_QUEUE && edges.some(({ from, to }) => isQueued(from) || isQueued(to)))
       report.error("The project's own queue has this name.", "Give the target another.");
   },

@@ -1,57 +1,41 @@
 import { getOwn, sortedEntries, sortedUnique } from "../../base/data";
-import { list, quote, suggest } from "../../base/messages";
+import { quote, suggest } from "../../base/messages";
 import { safeName } from "../../base/names";
 import type { ProblemReport } from "../../base/problems";
 import { checkRename, firstName } from "../../base/renaming";
 import { ORGANIZATION_LABEL, PROJECT_LABEL } from "../../kubernetes/labels";
-import type { RegistryCredentials } from "../../kubernetes/object";
+import type { KubeObject, RegistryCredentials } from "../../kubernetes/object";
 import { registryCredentialsFor } from "../../kubernetes/pull-secret";
 import { amountOf } from "../../kubernetes/quantity";
 import type { ComputeAmounts, PlatformSpec, ProjectSpec, Quota } from "../../spec";
 import { type Exclusion, storageClassExclusion } from "../admission/exclusion";
-import { isGpuResource } from "../gpu/resource-names";
 import { exemptionLabel, flags, grantLabel, isolationLabel, type Labels } from "../admission/labels";
-import type { ClusterGpus } from "../gpu/cluster-gpus";
+import { fabricsOf, projectNetworks } from "../fabric/fabric";
+import { isGpuResource } from "../gpu/resource-names";
 import { warnOfTinyBytes } from "../quota/byte-amounts";
 import { gpusHeld } from "../quota/capacity";
 import { cardsBehindDevices, deviceClassIn } from "../quota/device-classes";
 import { addHoldings, committed, gpusIn, type Holding } from "../quota/ledger";
-import {
-  extendedResourceIn,
-  type NamespaceQuota,
-  planQuota,
-  type QuotaLimits,
-  readQuota,
-  widened,
-} from "../quota/quota";
-import type { PodQueuePlan, QueuePlan, Scheduler } from "../scheduling/scheduler";
+import { extendedResourceIn, type NamespaceQuota, type QuotaLimits, widened } from "../quota/quota";
+import type { PodQueuePlan } from "../scheduling/scheduler";
+import { schedulersOf } from "../scheduling/schedulers";
 import { checkRoomForTokens, planRoles, planServiceAccount, type RolePlan, type ServiceAccountPlan } from "./access";
-import type { ClusterTenancy } from "./cluster-tenancy";
+import { namespaceOfApp } from "./bundle-facts";
 import { CLAIM_ROOM, type Mount } from "./datasets";
 import { type TrafficPeer, trafficPeers } from "./isolation";
 import { checkNamespaceMetadata } from "./namespace-metadata";
+import { planPoolUse, type PoolUse, type TenantCluster } from "./pool-use";
 import { DEFAULT_REQUESTS, PROJECT_DEFAULTS } from "./schema";
 
-/** The details of a cluster that planning a project needs. */
-export interface TenantCluster {
-  readonly clusterGpus: ClusterGpus;
-  readonly tenancy: ClusterTenancy;
-  /** Scoped to the cluster's pools. */
-  readonly poolsReport: ProblemReport;
-  /** Scoped to the project's quota there. */
-  readonly quotaReport: ProblemReport;
-  readonly schedulers?: readonly Scheduler[];
-}
-
-export interface NamespacePlan {
+export interface NamespacePlan extends PoolUse {
   readonly cluster: string;
   readonly isAdopted: boolean;
-  /** What the project is granted. */
-  readonly quota: NamespaceQuota;
-  /** Its ResourceQuota, which has room for what it borrows and for its datasets. */
+  
+  /** Its ResourceQuota, which has room for what it borrows, for its fabrics and for its datasets. */
   readonly enforced: QuotaLimits;
   readonly mounts: readonly Mount[];
-  readonly queue?: QueuePlan;
+  /** Those of its pools' RoCE rails. */
+  readonly networks: readonly KubeObject[];
   readonly podQueue?: PodQueuePlan;
   readonly gpus: Holding;
   /** Unset where the project is not isolated. */
@@ -122,35 +106,6 @@ function checkSettings(name: string, spec: ProjectSpec, report: ProblemReport): 
   }
 }
 
-function queueIn(
-  cluster: string,
-  tenantCluster: TenantCluster,
-  hard: QuotaLimits,
-  { name, spec, namespace, report }: ProjectInputs,
-) {
-  const wanted = getOwn(spec.borrowing, cluster);
-  const here = report.at("borrowing", cluster);
-  const lender = tenantCluster.schedulers?.find(({ lendsQuota }) => lendsQuota);
-  if (wanted && !lender) here.error("This cluster has no queues to borrow from.", "Give it queueing: kueue.");
-  else if (wanted && spec.organization === undefined)
-    here
-      .dependsOn(report.at("organization"))
-      .error("Projects borrow within their organization.", "Set the project's organization.");
-  if (!lender) return undefined;
-  const { clusterGpus, poolsReport } = tenantCluster;
-  const classes = Object.keys(hard).flatMap((key) => deviceClassIn(key) ?? []);
-  if (classes.length > 0)
-    tenantCluster.quotaReport.warn(
-      `Kueue admits no work that claims devices of class ${list(classes)}, since no queue covers them.`,
-      "Grant the GPUs of a pool instead, or use a cluster without queueing.",
-    );
-  const { hard: borrowing } = readQuota(wanted ?? {}, clusterGpus, here, poolsReport);
-  return lender.planQueue?.(
-    { project: name, namespace, organization: spec.organization, hard, borrowing, clusterGpus },
-    here,
-  );
-}
-
 function admissionLabelsOf(enforced: QuotaLimits, podQueue: PodQueuePlan | undefined, { spec }: ProjectInputs): Labels {
   const granted = sortedEntries(enforced).flatMap(([key, amount]) => {
     const resource = extendedResourceIn(key) ?? key;
@@ -174,11 +129,13 @@ function planNamespace(
   inputs: ProjectInputs,
 ): NamespacePlan {
   const { name, spec, namespace, holder, report } = inputs;
-  const { clusterGpus, tenancy } = tenantCluster;
+  const { clusterGpus, tenancy, bundleFacts = {} } = tenantCluster;
+  const user = { project: name, organization: spec.organization };
   const thing = `Namespace ${quote(namespace)} of cluster ${quote(cluster)}`;
   tenancy.claim(thing, holder, inputs.namespaceReport, "Give the project another namespace.");
-  const quota = planQuota(wanted, clusterGpus, tenantCluster.quotaReport, tenantCluster.poolsReport);
-  for (const grant of quota.grants) tenancy.capacity.grant(name, grant, clusterGpus);
+  const use = planPoolUse(cluster, wanted, tenantCluster, inputs);
+  const { quota, queue, implied, pools } = use;
+  for (const grant of quota.grants) tenancy.capacity.grant(user, grant, clusterGpus);
   warnOfMissingLimits(quota, inputs.defaultLimits, tenantCluster.quotaReport.dependsOn(report.at("containerDefaults")));
   checkRoomForTokens(wanted, spec, tenantCluster.quotaReport);
   const exclusions = sortedUnique(getOwn(spec.exclusiveStorageClasses, cluster) ?? []).map((storageClass) => {
@@ -187,29 +144,29 @@ function planNamespace(
     return storageClassExclusion(storageClass, name);
   });
   const mounts = inputs.mounts.filter(({ clusters }) => clusters.includes(cluster));
-  const queue = queueIn(cluster, tenantCluster, quota.hard, inputs);
-  const enforced = widened(quota.hard, queue?.borrowing ?? {}, ...mounts.map(() => CLAIM_ROOM));
+  
+  const enforced = { ...widened(quota.hard, queue?.borrowing ?? {}, ...mounts.map(() => CLAIM_ROOM)), ...implied };
   const { namespaces, deviceClasses } = tenancy.settings;
   const gpus = addHoldings([
-    gpusHeld(name, quota.grants, clusterGpus),
+    gpusHeld(user, quota.grants, clusterGpus),
     committed(cardsBehindDevices(quota.hard, deviceClasses)),
   ]);
-  const [podQueue] = (tenantCluster.schedulers ?? []).flatMap(
+  const [podQueue] = schedulersOf(bundleFacts).flatMap(
     (scheduler) => scheduler.planPodQueue?.(firstName(name, spec.renamedFrom), quota.grants, gpusIn(gpus)) ?? [],
   );
+  // KubeRay's operator calls each head pod.
+  const operators = [namespaceOfApp(bundleFacts, "kuberay-operator") ?? []].flat().map((it) => `namespace:${it}`);
   return {
+    ...use,
     cluster,
     isAdopted: spec.adopt?.includes(cluster) ?? false,
-    quota,
     enforced,
     gpus,
-    peers: isIsolated(spec) ? trafficPeers(spec.allowFrom ?? [], namespaces) : undefined,
+    peers: isIsolated(spec) ? trafficPeers([...(spec.allowFrom ?? []), ...operators], namespaces) : undefined,
     egressPeers: spec.allowTo && trafficPeers(spec.allowTo, namespaces),
     admissionLabels: admissionLabelsOf(enforced, podQueue, inputs),
     exclusions,
-    mounts,
-    queue,
-    podQueue,
+    mounts, networks: fabricsOf(pools, bundleFacts.fabrics).flatMap((fabric) => projectNetworks(namespace, fabric)), podQueue,
   };
 }
 
@@ -238,6 +195,15 @@ export function planProject(
     const tenantCluster = findCluster(cluster);
     return tenantCluster ? planNamespace(cluster, wanted, tenantCluster, inputs) : [];
   });
+
+  if (spec.weight !== undefined && (spec.organization === undefined || namespaces.every(({ queue }) => !queue)))
+    report
+      .at("weight")
+      .dependsOn(report.at("organization"), report.at("clusters"))
+      .warn(
+        "This has no effect, since the project borrows nowhere.",
+        "Give it an organization, and a cluster with queueing: kueue.",
+      );
 
   const level = spec.podSecurity ?? PROJECT_DEFAULTS.podSecurity;
   const levels = { [ENFORCED_LEVEL]: level, [`${POD_SECURITY}/warn`]: level };

@@ -12,8 +12,7 @@ import {
   listOf,
   matching,
   name,
-  named,
-  oneOf,
+  named, number, oneOf,
   quantity,
   renamedFrom,
   addressing,
@@ -86,6 +85,11 @@ export const projectKeys = {
   borrowing: named(quota)
     .optional()
     .describe("By cluster with `queueing`: how much it may borrow beyond its quota. Default: as much as its quota."),
+  weight: withDefault(
+    number(0.001, 1000),
+    1,
+    "With `queueing`: its share of the organization's idle GPUs, beside other borrowers.",
+  ),
   members: byRole(listOf(member))
     .optional()
     .describe("Who has each role: `user:`, `group:` or `serviceAccount:` names."),
@@ -116,7 +120,7 @@ export const projectKeys = {
 
 export const project = section({
   organization: name.optional().describe("The organization whose quota the project counts against."),
-  clusters: named(quota).optional().describe("A namespace in each, with these quotas. A GPU resource left out is 0."),
+  clusters: named(quota).optional().describe("A namespace in each, with these quotas. `pool/NAME` grants a pool's cards. A GPU resource left out is 0."),
   datasets: named(datasetAccess).optional().describe("A claim of each name, in the clusters that have the dataset."),
   ...projectKeys,
 }).meta({ id: "ProjectSpec" });

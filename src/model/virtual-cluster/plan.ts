@@ -12,9 +12,11 @@ import type { ExposureSpec, PlatformSpec, VirtualClusterSpec } from "../../spec"
 import type { Values } from "../bundle/app";
 import type { ChartPlan } from "../bundle/app-plan";
 import { Mirror } from "../bundle/mirror";
+import { mayUse } from "../gpu/exclusivity";
 import type { Pool } from "../gpu/pool";
 import { namedPeers } from "../tenancy/isolation";
-import { type NamespacePlan, planProject, type ProjectPlan, type TenantCluster } from "../tenancy/project";
+import type { TenantCluster } from "../tenancy/pool-use";
+import { type NamespacePlan, planProject, type ProjectPlan } from "../tenancy/project";
 import { VIRTUAL_CLUSTER_DEFAULTS } from "./schema";
 import { vclusterValues } from "./values";
 
@@ -45,10 +47,11 @@ export const sharedPoolLabel = (name: string): string => `vcluster.gpu-platform/
 function choosePools(
   name: string,
   { pools: wanted, project }: VirtualSettings,
+  organization: string | undefined,
   { clusterGpus, poolsReport }: TenantCluster,
   report: ProblemReport,
 ) {
-  const isOpen = ({ exclusiveTo = project }: Pool) => exclusiveTo === project;
+  const isOpen = (pool: Pool) => mayUse(pool, { project, organization });
   if (!wanted) return { pools: clusterGpus.pools.filter(isOpen), selector: undefined };
   if (wanted.length === 0) report.error("It would have no nodes.", "Name a pool, or remove this.");
   const pools = sortedUnique(wanted).flatMap((key) => {
@@ -141,7 +144,7 @@ export function planVirtualCluster(
     highAvailability = false,
     namespace = NAMESPACE_PREFIX + safeName(name, 63 - NAMESPACE_PREFIX.length),
   } = spec;
-  const { pools, selector } = choosePools(name, spec, host, report.at("pools"));
+  const { pools, selector } = choosePools(name, spec, organization, host, report.at("pools"));
   if (expose) checkExposure(expose, report.at("expose"));
   // The chart's own policies isolate it, and know which of its pods may talk to what.
   const asProject = {

@@ -5,6 +5,7 @@ import type { ProblemReport } from "../../base/problems";
 import { POOL_LABEL } from "../../kubernetes/labels";
 import type { KubeObject } from "../../kubernetes/object";
 import type { AutoscalingVmSpec, NeonVmSpec, VmDiskSpec } from "../../spec";
+import { mayUse } from "../gpu/exclusivity";
 import type { Pool } from "../gpu/pool";
 import { LEAST_MILLI_CPUS, planBounds, type VmBounds } from "./bounds";
 import { AGENT_PORTS, CONTROLLER_PORTS } from "./neonvm";
@@ -17,7 +18,7 @@ export interface VmContext {
   readonly pools: readonly Pool[];
   readonly neonvm?: NeonVmSpec;
   /** Unknown for a namespace that someone else made. */
-  readonly project?: { readonly name: string; readonly podSecurity?: string; readonly isQueued?: boolean };
+  readonly project?: { readonly name: string; readonly organization?: string; readonly podSecurity?: string; readonly isQueued?: boolean };
 }
 
 export interface VmPlan {
@@ -80,7 +81,7 @@ function findPool(
       `Pool ${quote(wanted)} has no KVM, so the VM would stay pending.`,
       "If its nodes have /dev/kvm, give it kvm: true. Or set acceleration: false.",
     );
-  if (project && (pool.exclusiveTo ?? project.name) !== project.name)
+  if (project && !mayUse(pool, { project: project.name, organization: project.organization }))
     report.error(`Pool ${quote(wanted)} is exclusive to another project.`, "Use another.");
   if (pool.gpus)
     report.warn(

@@ -17,7 +17,7 @@ export type GuardKind =
   | "namespace-owner"
   | "node-owner"
   | "region-project"
-  | "target-pods";
+  | "target-pods" | "topology-level";
 
 /** One guard on one object. */
 export interface Guard {

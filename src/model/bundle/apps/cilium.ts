@@ -1,6 +1,7 @@
 import { daemonSetWith } from "../app";
 import { defineApp } from "../app-definition";
 import { hasVirtualNodes, onRealNodes } from "../daemon-sets";
+import { hasRails } from "./network-objects";
 
 /** The chart's own requirement. */
 const ENVOY_NODES = { key: "cilium.io/no-schedule", operator: "NotIn", values: ["true"] };
@@ -32,7 +33,7 @@ export const cilium = defineApp({
     values: (context) => ({
       ...(hasVirtualNodes(context) && { envoy: { affinity: onRealNodes(ENVOY_NODES) } }),
       // It would otherwise move Multus's configuration out of the way.
-      ...(context.has("multus") && { cni: { exclusive: false } }),
+      ...((context.has("multus") || hasRails(context)) && { cni: { exclusive: false } }),
       gatewayAPI: { enabled: true },
       kubeProxyReplacement: true,
       rollOutCiliumPods: true,

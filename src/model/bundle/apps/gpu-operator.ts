@@ -5,6 +5,7 @@ import { type AppContext, atEach, deploymentWith, OPERATOR_RESTART } from "../ap
 import { defineApp } from "../app-definition";
 import { ROLLING_UPDATE } from "../daemon-sets";
 import { BUNDLE_DEFAULTS } from "../schema";
+import { checkGpuDirect } from "./gpu-direct";
 import { NFD, nfdUnlessDisabled } from "./node-feature-discovery";
 import { checkDrivers, DRIVER, driverObjects, type DriverPins, driverValues } from "./nvidia-driver";
 import { checkMigStrategy, expectedSharingValues, sharingValues } from "./nvidia-sharing";
@@ -41,7 +42,7 @@ const repositoriesOf = (parts: string[], registry: string) =>
   );
 
 /** Outside kube-system, GKE admits pods of the system priority classes only where a quota covers them. */
-function criticalPodsQuota(namespace: string): KubeObject {
+export function criticalPodsQuota(namespace: string): KubeObject {
   const scope = {
     scopeName: "PriorityClass",
     operator: "In",
@@ -109,6 +110,7 @@ export const gpuOperator = defineApp({
       checkDrivers(context, report, values);
       checkMigStrategy(context, report, values);
       checkToolkit(context, report);
+ checkGpuDirect(context, report, values);
     },
   }),
 });

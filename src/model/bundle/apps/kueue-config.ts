@@ -1,15 +1,19 @@
 /** Kueue's configuration. Its chart takes it as one text, so this repeats what the chart would set. */
 import { stringify } from "yaml";
 import { sortedUnique } from "../../../base/data";
+import { secondsOf } from "../../../base/time";
+import { CHANNEL_CLASS, CHANNEL_RESOURCE } from "../../fabric/compute-domains";
 import { hasPool } from "../../gpu/cluster-gpus";
 import { HAMI_CORES, HAMI_MEMORY } from "../../gpu/offers";
 import { KUEUE_GROUP } from "../../scheduling/kueue-objects";
-import { KUBERNETES_FRAMEWORKS, OPERATOR_FRAMEWORKS } from "../../scheduling/schema";
+import { KUBERNETES_FRAMEWORKS, KUEUE_DEFAULTS, OPERATOR_FRAMEWORKS } from "../../scheduling/schema";
 import type { AppContext } from "../app";
+import { FRAMEWORKS_OF_APPS } from "./job-operators";
 
-const frameworksOf = ({ settings }: AppContext) => [
-  ...new Set([...KUBERNETES_FRAMEWORKS, ...(settings.kueue?.frameworks ?? OPERATOR_FRAMEWORKS)]),
-];
+function frameworksOf({ settings, has }: AppContext): string[] {
+  const ofApps = Object.entries(FRAMEWORKS_OF_APPS).flatMap(([app, frameworks]) => (has(app) ? frameworks : []));
+  return [...new Set([...KUBERNETES_FRAMEWORKS, ...(settings.kueue?.frameworks ?? OPERATOR_FRAMEWORKS), ...ofApps])];
+}
 
 const WORKERS = {
   "Job.batch": 5,
@@ -32,12 +36,26 @@ function outsideTheBundle({ builtInNamespaces }: AppContext) {
   return { matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values }] };
 }
 
-/** A HAMi pod asks for memory and cores per card, and quotas count them for all its cards. */
-function perCardResources({ clusterGpus }: AppContext) {
+function resourcesOf({ clusterGpus }: AppContext) {
+  // A HAMi pod asks for memory and cores per card, and quotas count them for all its cards.
   const multiplyBy = clusterGpus.hamiResource;
   const transformation = (input: string) => ({ input, strategy: "Replace", multiplyBy, outputs: { [input]: 1 } });
-  return hasPool(clusterGpus, "hami") ? { transformations: [HAMI_MEMORY, HAMI_CORES].map(transformation) } : undefined;
+  const resources = {
+    ...(hasPool(clusterGpus, "hami") && { transformations: [HAMI_MEMORY, HAMI_CORES].map(transformation) }),
+    ...(clusterGpus.pools.some(({ nvlinkDomain }) => nvlinkDomain) && {
+      deviceClassMappings: [{ name: CHANNEL_RESOURCE, deviceClassNames: [CHANNEL_CLASS] }],
+    }),
+  };
+  return Object.keys(resources).length > 0 ? resources : undefined;
 }
+
+/** Go's durations have no days. */
+function readyTimeout({ settings }: AppContext): string {
+  const timeout = settings.kueue?.readyTimeout ?? KUEUE_DEFAULTS.readyTimeout;
+  return /[dw]/.test(timeout) ? `${secondsOf(timeout)}s` : timeout;
+}
+
+const FAIR_SHARING = { preemptionStrategies: ["LessThanOrEqualToFinalShare", "LessThanInitialShare"] };
 
 export const kueueConfig = (context: AppContext): string =>
   stringify({
@@ -50,8 +68,8 @@ export const kueueConfig = (context: AppContext): string =>
     controller: { groupKindConcurrency: WORKERS },
     clientConnection: { qps: 300, burst: 500 },
     integrations: { frameworks: frameworksOf(context) },
-    resources: perCardResources(context),
+    resources: resourcesOf(context),
+ fairSharing: context.settings.kueue?.fairSharing ? FAIR_SHARING : undefined,
     managedJobsNamespaceSelector: outsideTheBundle(context),
-    // The default of 30 minutes would evict a job that waits for a new GPU node and a large image.
-    waitForPodsReady: { timeout: "2h" },
+    waitForPodsReady: { timeout: readyTimeout(context) },
   });

@@ -1,11 +1,21 @@
 import { valueAt } from "../../../base/data";
+import type { ProblemReport } from "../../../base/problems";
+import { secondsOf } from "../../../base/time";
 import { isSameMinor } from "../../../base/versions";
+import type { KubeObject } from "../../../kubernetes/object";
+import { POD_RESOURCES } from "../../admission/policies";
+import { matching } from "../../admission/policy";
+import { forgedOwner } from "../../admission/training-rules";
 import { hasPool } from "../../gpu/cluster-gpus";
-import { kueueScheduler, SHARED_FLAVOR } from "../../scheduling/kueue";
-import { type BundleSettings, deploymentWith } from "../app";
+import { flavorObjects } from "../../scheduling/flavors";
+import { kueueScheduler } from "../../scheduling/kueue";
+import { SHARED_FLAVOR } from "../../scheduling/kueue-objects";
+import { isQuotaByPool } from "../../scheduling/topology";
+import { type AppContext, type BundleSettings, deploymentWith } from "../app";
 import { defineApp } from "../app-definition";
 import type { BundlePlan } from "../plan";
 import { kueueConfig } from "./kueue-config";
+import { policyForProjects } from "./tenant-access";
 
 const CONFIG = ["managerConfig", "controllerManagerConfigYaml"];
 
@@ -13,6 +23,26 @@ const CONFIG = ["managerConfig", "controllerManagerConfigYaml"];
 export function hasDefaultFrameworks({ apps }: BundlePlan, { kueue, apps: changes }: BundleSettings): boolean {
   const isOurs = apps.some(({ name, isExternal }) => name === "kueue" && !isExternal);
   return isOurs && !kueue?.frameworks && valueAt(changes, ["kueue", "values", ...CONFIG]) === undefined;
+}
+
+/** Kueue's own default, which evicts a job that waits for a new GPU node and a large image. */
+const SHORT_TIMEOUT = "30m";
+
+function queueingObjects({ settings, clusterGpus }: AppContext): KubeObject[] {
+  if (!kueueScheduler.isChosen(settings)) return [];
+  if (!isQuotaByPool(settings, clusterGpus)) return [SHARED_FLAVOR];
+  const owned = [...POD_RESOURCES, matching("jobset.x-k8s.io", ["jobsets"]), matching("ray.io", ["rayclusters", "rayjobs"])];
+  return [SHARED_FLAVOR, ...flavorObjects(settings, clusterGpus), ...policyForProjects("queueing", owned, {}, [forgedOwner])];
+}
+
+function checkTimeout(timeout: string | undefined, report: ProblemReport): void {
+  if (timeout === undefined || secondsOf(timeout) >= secondsOf(SHORT_TIMEOUT)) return;
+  if (secondsOf(timeout) === 0) report.error("Kueue would evict all work at once.", "To wait for ever, write 365d.");
+  else
+    report.warn(
+      `A model server that takes longer than ${timeout} to pull its image and load is evicted, and starts over for ever.`,
+      `Allow ${SHORT_TIMEOUT} or more.`,
+    );
 }
 
 export const kueue = defineApp({
@@ -36,7 +66,7 @@ export const kueue = defineApp({
     controllerTolerations: ["controllerManager.tolerations"],
     isWanted: ({ settings }) => kueueScheduler.isChosen(settings),
     isOptional: true,
-    objects: ({ settings }) => (kueueScheduler.isChosen(settings) ? [SHARED_FLAVOR] : []),
+    objects: queueingObjects,
     hasObjectsIfExternal: true,
     check(context, report, values) {
       const { clusterGpus, settings } = context;
@@ -47,6 +77,7 @@ export const kueue = defineApp({
             "This has no effect, since the app has another minor version or its own configuration.",
             "Remove one of the two.",
           );
+      checkTimeout(settings.kueue?.readyTimeout, report.at("kueue", "readyTimeout"));
       if (!kueueScheduler.isChosen(settings) || !hasPool(clusterGpus, "hami")) return;
       if (String(valueAt(values, CONFIG)).includes("multiplyBy")) return;
       report

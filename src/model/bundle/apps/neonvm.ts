@@ -16,7 +16,7 @@ const RELEASES = "https://github.com/neondatabase/autoscaling/releases/download"
 /** All the manifests come from one release. */
 const PINS = { "1.0.0": { release: "v0.49.1", kubernetes: ["1.31"] } };
 
-const OVERLAY = "10.100.0.0/16";
+export const NEONVM_OVERLAY = "10.100.0.0/16";
 const NAMESPACE = "Namespace/neonvm-system";
 
 interface Step extends Pick<BuiltInApp, "needs" | "probe" | "check"> {
@@ -58,13 +58,14 @@ const multus = step({
   file: "multus-dev",
   // A mirror that works holds the image under its first name.
   edits: (_, { image }) => (image(MULTUS_IMAGE.from) === MULTUS_IMAGE.from ? { movedImage: MULTUS_IMAGE } : {}),
-  probe: daemonSetWith("app=multus"),
+  // The network operator's own gives way to this one.
+  probe: { ...daemonSetWith("app=multus,!nvidia.network-operator.state"), alternatives: [daemonSetWith("app=rke2-multus")] },
   check({ clusterPlan }, report) {
-    const clash = clusterPlan.facts.addressRanges.find((range) => overlaps(range, OVERLAY));
+    const clash = clusterPlan.facts.addressRanges.find((range) => overlaps(range, NEONVM_OVERLAY));
     if (clash)
       report
         .at("neonvm")
-        .error(`NeonVM's overlay is fixed at ${OVERLAY}, which overlaps ${clash}.`, "Use a cluster with other ranges.");
+        .error(`NeonVM's overlay is fixed at ${NEONVM_OVERLAY}, which overlaps ${clash}.`, "Use a cluster with other ranges.");
   },
 });
 

@@ -1,15 +1,15 @@
 import { hasPool } from "../../gpu/cluster-gpus";
-import { RDMA_RESOURCE, RDMA_SHARES } from "../../gpu/offers";
-import { RDMA_LABEL } from "../../gpu/pool";
 import { deploymentWith } from "../app";
 import { type ChartPins, defineApp } from "../app-definition";
-import { nodeTolerations } from "../tolerations";
+import { hasFabrics, hasRails, networkObjects, type OperandPins } from "./network-objects";
 import { NFD, nfdUnlessDisabled } from "./node-feature-discovery";
 
 const REPOSITORY = "https://helm.ngc.nvidia.com/nvidia";
 
-export const networkOperator = defineApp<ChartPins>({
-  pins: { "1.0.0": { chart: "26.4.1" }, "1.1.0": { chart: "26.4.1", kubernetes: ["1.34", "1.35"] } },
+const PINS = { chart: "26.4.1", doca: "doca3.4.1-26.04-1.1.0.0-1" };
+
+export const networkOperator = defineApp<ChartPins & OperandPins>({
+ pins: { "1.0.0": PINS, "1.1.0": { ...PINS, kubernetes: ["1.34", "1.35"] } },
   build: (pins) => ({
     spec: {
       repository: REPOSITORY,
@@ -28,7 +28,12 @@ export const networkOperator = defineApp<ChartPins>({
     pullSecrets: { names: ["imagePullSecrets"], references: ["node-feature-discovery.imagePullSecrets"] },
     probe: deploymentWith("app.kubernetes.io/name=network-operator"),
     subcharts: nfdUnlessDisabled("nfd"),
-    values: ({ has }) => ({ nfd: { enabled: ![NFD, "gpu-operator", "amd-gpu-operator"].some(has) } }),
+    values: (context) => ({
+      nfd: {
+        enabled: ![NFD, "gpu-operator", "amd-gpu-operator"].some(context.has),
+        ...(hasFabrics(context) && context.clusterPlan.facts.fabric.pciDevices && { deployNodeFeatureRules: false }),
+      },
+    }),
     nodeTolerations: ["node-feature-discovery.worker.tolerations"],
     daemonSetAffinities: ["node-feature-discovery.worker.affinity"],
     updateStrategies: ["node-feature-discovery.worker.updateStrategy"],
@@ -37,28 +42,13 @@ export const networkOperator = defineApp<ChartPins>({
       "node-feature-discovery.master.tolerations",
       "node-feature-discovery.gc.tolerations",
     ],
-    objects({ clusterGpus, image }) {
-      const [resourcePrefix, resourceName] = RDMA_RESOURCE.split("/");
-      const mellanoxCards = { resourcePrefix, resourceName, rdmaHcaMax: RDMA_SHARES, selectors: { vendors: ["15b3"] } };
-      const onRdmaPools = { matchExpressions: [{ key: RDMA_LABEL, operator: "Exists" }] };
-      const spec = {
-        nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [onRdmaPools] } },
-        tolerations: nodeTolerations(clusterGpus),
-        rdmaSharedDevicePlugin: {
-          repository: image("nvcr.io/nvidia/mellanox"),
-          image: "k8s-rdma-shared-dev-plugin",
-          version: `network-operator-v${pins.chart}`,
-          config: JSON.stringify({ configList: [mellanoxCards] }),
-        },
-      };
-      return [
-        {
-          apiVersion: "mellanox.com/v1alpha1",
-          kind: "NicClusterPolicy",
-          metadata: { name: "nic-cluster-policy" },
-          spec,
-        },
-      ];
+    objects: (context, namespace) => networkObjects(context, namespace, pins),
+    check(context, report) {
+      const others = Object.keys(context.settings.apps ?? {}).filter((app) => app.includes("multus"));
+      for (const app of hasRails(context) && !context.has("multus") ? others.filter(context.has) : [])
+        report
+          .at("apps", app)
+          .error("A RoCE fabric brings Multus, and a cluster can run only one.", "Remove this app, or name it multus.");
     },
   }),
 });

@@ -12,6 +12,7 @@ import { driverProblem, NO_OPERATOR_DRIVER, type PinnedDriver } from "../../gpu/
 import { DRIVER_ROLLOUT_DEFAULTS } from "../../gpu/driver-schema";
 import type { AppContext, Values } from "../app";
 import { BUNDLE_DEFAULTS } from "../schema";
+import { fallbackUsesPeermem, usesPeermem } from "./gpu-direct";
 
 export interface DriverPins {
   /** Pinned, since a new driver evicts every GPU pod. */
@@ -39,7 +40,7 @@ const JOBS = [
 /** The chart's driver values that an NVIDIADriver takes under the same names. */
 const SHARED_VALUES = [
   ...["repository", "image", "usePrecompiled", "kernelModuleType", "kernelModuleConfig", "certConfig"],
-  ...["rdma", "env", "secretEnv", "resources", "hostNetwork", "startupProbe", "imagePullSecrets"],
+  ...["env", "secretEnv", "resources", "hostNetwork", "startupProbe", "imagePullSecrets"],
 ];
 
 /** Most GPU pods have an emptyDir for /dev/shm. `force` stays off: nothing would recreate a pod without a controller. */
@@ -47,7 +48,8 @@ const POD_DELETION = { deleteEmptyDir: true };
 
 const pinnedDriverName = (label: string): string => safeName(`pool-${label}`);
 
-export function driverValues({ settings, image }: AppContext, pins: DriverPins) {
+export function driverValues(context: AppContext, pins: DriverPins) {
+ const { settings, image } = context;
   const { driver = BUNDLE_DEFAULTS.gpuHosts.driver, driverImage, packageSources } = settings.gpuHosts ?? {};
   if (driver === "preinstalled") return { enabled: false };
   const [, repository, name, version] = /^(.*)\/([^/:]+):([^/:]+)$/.exec(driverImage ?? "") ?? [];
@@ -62,6 +64,7 @@ export function driverValues({ settings, image }: AppContext, pins: DriverPins) 
     // Always on: switching it on for the first pin would restart the driver of every pool.
     nvidiaDriverCRD: { enabled: true },
     upgradePolicy: { gpuPodDeletion: POD_DELETION },
+ ...(fallbackUsesPeermem(context) && { rdma: { enabled: true } }),
     ...(packageSources && { repoConfig: { configMapName: PACKAGE_SOURCES } }),
   };
 }
@@ -83,7 +86,8 @@ function upgradePolicy({
   };
 }
 
-function pinnedDrivers({ clusterGpus, image }: AppContext, values: Values, pins: DriverPins): KubeObject[] {
+function pinnedDrivers(context: AppContext, values: Values, pins: DriverPins): KubeObject[] {
+ const { clusterGpus, image, chosen } = context;
   const shared = sortedEntries(isMap(values.driver) ? values.driver : {}).filter(([key]) =>
     SHARED_VALUES.includes(key),
   );
@@ -97,9 +101,12 @@ function pinnedDrivers({ clusterGpus, image }: AppContext, values: Values, pins:
     tolerations: valueAt(values, ["daemonsets", "tolerations"]),
     ...(sources !== undefined && { repoConfig: { name: sources } }),
   };
-  return clusterGpus.pools.flatMap(({ label, driver }) => {
+  return clusterGpus.pools.flatMap((pool) => {
+    const { label, driver } = pool;
     if (!driver) return [];
     const own = {
+      // Only the user's own setting is shared: a pool off the fabric would wait for DOCA-OFED.
+      rdma: usesPeermem(pool, context) ? { enabled: true } : valueAt(chosen("gpu-operator")?.spec.values, ["driver", "rdma"]),
       version: driver.version,
       nodeSelector: { [POOL_LABEL]: label },
       upgradePolicy: upgradePolicy(driver),

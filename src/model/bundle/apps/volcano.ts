@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { sortedUnique } from "../../../base/data";
-import { RDMA_RESOURCE } from "../../gpu/offers";
+import { isFabricOffer } from "../../gpu/offers";
 import { SCHEDULING_DEFAULTS } from "../../scheduling/schema";
 import { volcanoScheduler } from "../../scheduling/volcano";
 import { type AppContext, deploymentWith } from "../app";
@@ -13,8 +13,7 @@ const GPU_WEIGHT = 10;
 function volcanoConfig({ clusterGpus, settings: { scheduling } }: AppContext): string {
   const preempts = scheduling?.preemption ?? false;
   const gpus = sortedUnique(
-    clusterGpus.offers.filter(({ pool }) => !pool.gpus?.hami).map(({ resource }) => resource),
-  ).filter((it) => it !== RDMA_RESOURCE);
+    clusterGpus.offers.filter((it) => !it.pool.gpus?.hami && !isFabricOffer(it)).map(({ resource }) => resource));
   // Binpack ignores resources that are not listed here.
   const weights = Object.fromEntries(gpus.map((resource) => [`binpack.resources.${resource}`, GPU_WEIGHT]));
   const binpack = {

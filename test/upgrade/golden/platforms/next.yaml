@@ -6,6 +6,17 @@ regions:
     openstack: { cloud: ams, guestEndpointType: public }
     flavors: { cpu.medium: { cpus: 4, memory: 8Gi } }
 
+gpuModels:
+  Rack-GPU: { vendor: nvidia, multiNodeNvlink: true }
+
+computePools:
+  slurm:
+    network: core
+    flavor: cpu.medium
+    size: 1
+    image: { distro: ubuntu }
+    ports: { rail0: { network: rail, vnicType: direct, portSecurity: false } }
+
 networks:
   core: { region: ams, cidr: 10.10.0.0/24 }
 
@@ -16,6 +27,31 @@ clusters:
     controlPlane: { flavor: cpu.medium, size: 1, loadBalancer: kube-vip }
     credentials: { user: current }
     nodeSettings: { systemReserved: { cpu: 500m, memory: 1Gi } }
+  railed:
+    network: core
+    version: 1.34.3
+    controlPlane: { flavor: cpu.medium, size: 1 }
+    pools: { workers: { flavor: cpu.medium, size: 1, ports: { rail0: { network: rail } } } }
+  hall:
+    existing: { context: burst }
+    bundle: 1.1.0
+    queueing: kueue
+    quotaBy: pool
+    topology: [example.com/leaf]
+    kueue: { fairSharing: true, readyTimeout: 4h }
+    apps: { kubeflow-trainer: on, kuberay-operator: on, lws: on }
+    fabrics:
+      rails: { type: roce, mtu: 9000, addressesPerNode: 8, driver: doca, rails: { ens1f0: 192.168.0.0/20 } }
+    pools:
+      racks:
+        selector: { example.com/pool: racks }
+        size: { min: 0, max: 36 }
+        gpu: { model: Rack-GPU, count: 4 }
+        fabric: rails
+        unlimitedMemlock: true
+        nvlinkDomain: 18
+        provisioningClass: best-effort-atomic-scale-up.autoscaling.x-k8s.io
+        exclusiveTo: { organization: research }
   given:
     network: core
     version: 1.34.3
@@ -45,7 +81,11 @@ clusters:
         sharing: { timeSlice: 4, renameByDefault: false }
         exclusiveTo: vision
 
+organizations:
+  research: {}
+
 projects:
+  pretrain: { organization: research, weight: 3, clusters: { hall: { pool/racks: 72 } } }
   vision:
     clusters: { train: { nvidia.com/gpu: 1, deviceClass/mig.nvidia.com: 4 } }
     labels: { example.com/cost-center: cc-100 }
