@@ -2,7 +2,14 @@ import * as pulumi from "@pulumi/pulumi";
 import { formatProblem, isError, ProblemReport } from "../src/base/problems";
 import { planManifests } from "../src/model/workload/manifests";
 import { planWorkload } from "../src/model/workload/pod";
-import type { ManifestRequest, TenantContext, Workload, WorkloadContext, WorkloadManifests, WorkloadRequest } from "../src/model/workload/request";
+import type {
+  ManifestRequest,
+  TenantContext,
+  Workload,
+  WorkloadContext,
+  WorkloadManifests,
+  WorkloadRequest,
+} from "../src/model/workload/request";
 import { manifestRequest, workloadRequest } from "../src/model/workload/schema";
 import type { PoolFacts, SchedulingSpec } from "../src/spec";
 import type { GpuPool } from "./gpu-pool/gpu-pool";
@@ -38,7 +45,8 @@ export function checkedManifests(request: ManifestRequest, context: TenantContex
   const parsed = parseArguments(manifestRequest, request, report);
   const workload = throwIfErrors("Workload", context.project, report.problems, parsed);
   const planned = planManifests(workload, context, report);
-  for (const problem of report.problems.filter((it) => !isError(it))) void pulumi.log.warn(`Workload ${workload.name ?? workload.kind}: ${formatProblem(problem)}`);
+  for (const problem of report.problems.filter((it) => !isError(it)))
+    void pulumi.log.warn(`Workload ${workload.name ?? workload.kind}: ${formatProblem(problem)}`);
   return throwIfErrors("Workload", context.project, report.problems, planned);
 }
 
@@ -50,6 +58,7 @@ export function gpuWorkload({ pools, scheduling, project, organization, ...reque
   const report = new ProblemReport();
   return checkedWorkload(
     request,
-    { clusterGpus: resolvePools(pools, report.at("pools")), bundleFacts: { scheduling }, project, organization }, report,
+    { clusterGpus: resolvePools(pools, report.at("pools")), bundleFacts: { scheduling }, project, organization },
+    report,
   );
 }

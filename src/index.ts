@@ -21,6 +21,13 @@ export { gpuWorkload, type GpuWorkloadArgs } from "../components/workload";
 export type { NodeTemplate } from "./model/gpu/node-template";
 export type { Health } from "./model/infra/health";
 export type { BundleFacts } from "./model/tenancy/bundle-facts";
-export type { Manifest, ManifestRequest, Workload, WorkloadKind, WorkloadManifests, WorkloadRequest } from "./model/workload/request";
+export type {
+  Manifest,
+  ManifestRequest,
+  Workload,
+  WorkloadKind,
+  WorkloadManifests,
+  WorkloadRequest,
+} from "./model/workload/request";
 export type { ClusterAccess, PlatformSpec, PoolFacts, Secret } from "./spec";
 export type { Election } from "./model/targets/dispatcher";

@@ -102,12 +102,7 @@ export class AppBundle extends Component {
     checkLocalApps(settings.apps, report.at("apps"));
     checkAllLocalApps({ bundles }, report);
     const plans = throwIfErrors("AppBundle", resourceName, report.problems, planned);
-    super(
-      "AppBundle",
-      resourceName,
-      { summary: bundleSummary(name, plans, request), problems: report.problems },
-      opts,
-    );
+    super("AppBundle", resourceName, { summary: bundleSummary(name, plans, request), problems: report.problems }, opts);
 
     const connection = cluster.connect(resourceName, this, transform);
     const { access, deletedWith } = connection;
@@ -138,7 +133,11 @@ export class AppBundle extends Component {
       ),
     };
     const preconditions = checkAgainstCluster(request, apps, connection, this);
- const gateOpts = { parent: this, deletedWith, dependsOn: current ? current.apply(() => preconditions) : preconditions };
+    const gateOpts = {
+      parent: this,
+      deletedWith,
+      dependsOn: current ? current.apply(() => preconditions) : preconditions,
+    };
     const gate = new DynamicResource(
       "BundleGate",
       resourceName,
@@ -188,7 +187,7 @@ export class AppBundle extends Component {
     this.hasDefaultFrameworks = hasDefaultFrameworks(plans.declared, settings);
     this.scheduling = settings.scheduling ?? {};
     this.queueing = settings.queueing;
- this.facts = bundleFactsOf(settings, apps);
+    this.facts = bundleFactsOf(settings, apps);
     this.releases = Object.fromEntries(installer.releases);
     this.upgradeSlot = plans.upgradeHour === undefined ? undefined : describeHour(plans.upgradeHour);
     this.registerOutputs({ version: this.version, upgradeSlot: this.upgradeSlot });

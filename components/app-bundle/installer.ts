@@ -116,22 +116,49 @@ export class Installer {
     ];
   }
 
-  private declareAppObject(appName: string, app: AppPlan, object: KubeObject, earlier: pulumi.Resource[]): pulumi.Resource {
+  private declareAppObject(
+    appName: string,
+    app: AppPlan,
+    object: KubeObject,
+    earlier: pulumi.Resource[],
+  ): pulumi.Resource {
     const { parent, transform } = this;
     const { access, deletedWith } = this.connection;
     const name = childName(appName, object.metadata.name);
     const { heldByKueue, lateCrd } = object;
     if (heldByKueue) {
       const { apiVersion, kind, metadata, spec } = object;
-      const [, args, opts] = transformed(transform.object, name, { apiVersion, kind, metadata, spec }, { parent, deletedWith, dependsOn: earlier });
-      return new DynamicResource("KueueObject", name, { access, object: args as KueueObjectInputs["object"], levels: heldByKueue.levels }, opts);
+      const [, args, opts] = transformed(
+        transform.object,
+        name,
+        { apiVersion, kind, metadata, spec },
+        { parent, deletedWith, dependsOn: earlier },
+      );
+      return new DynamicResource(
+        "KueueObject",
+        name,
+        { access, object: args as KueueObjectInputs["object"], levels: heldByKueue.levels },
+        opts,
+      );
     }
     const dependsOn = this.withPools(appName, app, object, earlier);
     if (lateCrd !== undefined && app.chart) {
       const opts = optionsOf(transform.crdWait, name, { parent, deletedWith, dependsOn: earlier });
-      dependsOn.push(new DynamicResource("CrdWait", name, { access, crd: lateCrd, app: app.name, seconds: app.chart.timeoutSeconds }, opts));
+      dependsOn.push(
+        new DynamicResource(
+          "CrdWait",
+          name,
+          { access, crd: lateCrd, app: app.name, seconds: app.chart.timeoutSeconds },
+          opts,
+        ),
+      );
     }
-    return declareObject(name, object, { ...this.options(dependsOn), ...(isPrerequisite(object) && NEVER_PENDING) }, transform.object);
+    return declareObject(
+      name,
+      object,
+      { ...this.options(dependsOn), ...(isPrerequisite(object) && NEVER_PENDING) },
+      transform.object,
+    );
   }
 
   /** Adds the pools, and the wait for their nodes, to the dependencies of an object that needs them. */

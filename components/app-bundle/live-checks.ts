@@ -21,7 +21,10 @@ async function warningsOf(target: BundleTarget, apps: readonly AppPlan[], cluste
   const nodes = await cluster.impact.nodes();
   const placed = clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));
   const warnings = placed.flatMap((pool) => {
-    const members = pool.selector || pool.nodes.length > 0 ? membersOf(pool, nodes) : membersOf({ nodes: [], selector: { [POOL_LABEL]: pool.label } }, nodes);
+    const members =
+      pool.selector || pool.nodes.length > 0
+        ? membersOf(pool, nodes)
+        : membersOf({ nodes: [], selector: { [POOL_LABEL]: pool.label } }, nodes);
     return topologyMismatches({ ...pool, levels: levelsOf(pool, settings) }, members);
   });
   const provisioned = clusterGpus.pools.filter(({ provisioningClass }) => provisioningClass).map(({ name }) => name);
@@ -30,11 +33,14 @@ async function warningsOf(target: BundleTarget, apps: readonly AppPlan[], cluste
       `The cluster has no ProvisioningRequests, so the queue of each project on pool ${list(provisioned)} would admit nothing. Turn them on in the autoscaler, or remove provisioningClass.`,
     );
   if (hasRails(target) && !installs(apps, "cilium") && (await cluster.ciliumSetting("cni-exclusive")) === "true")
-    warnings.push("The cluster's Cilium removes Multus's configuration, so pods would get no rails. Give its chart the value cni.exclusive: false.");
+    warnings.push(
+      "The cluster's Cilium removes Multus's configuration, so pods would get no rails. Give its chart the value cni.exclusive: false.",
+    );
   return warnings.map(mismatchWarning);
 }
 
-const installs = (apps: readonly AppPlan[], app: string) => apps.find(({ name, isExternal }) => name === app && !isExternal);
+const installs = (apps: readonly AppPlan[], app: string) =>
+  apps.find(({ name, isExternal }) => name === app && !isExternal);
 
 /** Logs warnings, and returns what the bundle's gate must depend on. @internal */
 export function checkAgainstCluster(
@@ -44,12 +50,15 @@ export function checkAgainstCluster(
   bundle: pulumi.Resource,
 ): pulumi.Input<pulumi.Resource>[] {
   const { settings, clusterGpus } = target;
-  if (isQuotaByPool(settings, clusterGpus) || hasRails(target)) connection.warn(bundle, (cluster) => warningsOf(target, apps, cluster));
+  if (isQuotaByPool(settings, clusterGpus) || hasRails(target))
+    connection.warn(bundle, (cluster) => warningsOf(target, apps, cluster));
   const operator = installs(apps, "network-operator");
   if (!operator || !hasRails(target) || apps.some(({ name }) => name === "multus")) return [];
   return [
     connection.precondition(async (cluster) => {
-      const other = (await cluster.othersDaemonSets(/multus/)).find(({ namespace }) => namespace !== operator.namespace);
+      const other = (await cluster.othersDaemonSets(/multus/)).find(
+        ({ namespace }) => namespace !== operator.namespace,
+      );
       if (other)
         throw new Failure(
           `a RoCE fabric would install a second Multus, beside DaemonSet ${other.namespace}/${other.name}. Write apps: { multus: external }.`,

@@ -41,8 +41,10 @@ export class OtherParts {
       const spec = getOwn(whole.clusters, name) ?? {};
       const pools = getOwn(poolFacts, name) ?? [];
       const site = getOwn(sites, name);
- const child = childName(platformName, firstName(name, spec.renamedFrom));
-      const cluster = new OtherPartCluster(child, name, spec, { pools, fabric: site?.fabric }, outputs, transform, { parent });
+      const child = childName(platformName, firstName(name, spec.renamedFrom));
+      const cluster = new OtherPartCluster(child, name, spec, { pools, fabric: site?.fabric }, outputs, transform, {
+        parent,
+      });
       return { cluster, pools, bundle: site?.bundleFacts };
     });
   }

@@ -13,7 +13,18 @@ import { secretValue } from "../kit/secrets";
 import type { Network } from "../network/network";
 import type { Region } from "../region";
 
-function hashedPool({ name, gpu, sharing, size, nodes, selector, gpuConfig, fabric, nvlinkDomain, provisioningClass }: PoolFacts) {
+function hashedPool({
+  name,
+  gpu,
+  sharing,
+  size,
+  nodes,
+  selector,
+  gpuConfig,
+  fabric,
+  nvlinkDomain,
+  provisioningClass,
+}: PoolFacts) {
   const { mig, timeSlice, mps, hami, renameByDefault, migStrategy } = sharing ?? {};
   const { tasksPerGpu, memoryOvercommit, coreOvercommit, besideDevicePlugin } = hami ?? {};
   return [
@@ -31,7 +42,7 @@ function hashedPool({ name, gpu, sharing, size, nodes, selector, gpuConfig, fabr
     nodes,
     ...(selector ? [selector] : []),
     ...(gpuConfig === "external" ? [gpuConfig] : []),
- ...sortedEntries<unknown>({ fabric, nvlinkDomain, provisioningClass }),
+    ...sortedEntries<unknown>({ fabric, nvlinkDomain, provisioningClass }),
   ];
 }
 
@@ -44,12 +55,19 @@ function hashedScheduling({ placement, scheduler, preemption, priorityClasses }:
  * A hash of what tenants rely on, so that their part can tell when the cluster's part is behind the file. The two may
  * run different releases, so a new key may count only where it is set. @internal
  */
-export const fingerprintOf = (pools: readonly PoolFacts[], { scheduling, queueing, quotaBy, topology, fabrics }: ClusterSpec): string =>
+export const fingerprintOf = (
+  pools: readonly PoolFacts[],
+  { scheduling, queueing, quotaBy, topology, fabrics }: ClusterSpec,
+): string =>
   contentHash([
     pools.map(hashedPool),
     scheduling && hashedScheduling(scheduling),
     queueing,
-    ...sortedEntries<unknown>({ quotaBy, topology, rails: fabrics && mapValues(fabrics, ({ rails }) => Object.keys(rails ?? {}).sort()) }),
+    ...sortedEntries<unknown>({
+      quotaBy,
+      topology,
+      rails: fabrics && mapValues(fabrics, ({ rails }) => Object.keys(rails ?? {}).sort()),
+    }),
   ]);
 
 interface Declared {

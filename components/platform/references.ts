@@ -56,7 +56,8 @@ export class OtherPartCluster extends Component implements ClusterAccess {
     resourceName: string,
     readonly name: string,
     spec: ClusterSpec,
-    { pools, fabric = USUAL_FABRIC_FACTS }: { readonly pools: readonly PoolFacts[]; readonly fabric?: FabricFacts }, outputs: PartOutputs,
+    { pools, fabric = USUAL_FABRIC_FACTS }: { readonly pools: readonly PoolFacts[]; readonly fabric?: FabricFacts },
+    outputs: PartOutputs,
     transform: ConnectionTransforms | undefined,
     opts: pulumi.ComponentResourceOptions,
   ) {

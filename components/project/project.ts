@@ -16,7 +16,14 @@ import { type Mount, planMounts } from "../../src/model/tenancy/datasets";
 import { planProject } from "../../src/model/tenancy/project";
 import { registries } from "../../src/model/tenancy/registry-schema";
 import { projectKeys } from "../../src/model/tenancy/schema";
-import { type ManifestRequest, type TenantContext, type Workload, workloadContextOf, type WorkloadManifests, type WorkloadRequest } from "../../src/model/workload/request";
+import {
+  type ManifestRequest,
+  type TenantContext,
+  type Workload,
+  workloadContextOf,
+  type WorkloadManifests,
+  type WorkloadRequest,
+} from "../../src/model/workload/request";
 import { projectSummary } from "../../src/platform/summaries";
 import { name as nameSchema, named, section } from "../../src/schema/values";
 import type { DatasetAccess, DatasetSpec, PlatformSpec, PoolFacts, ProjectSpec, Quota } from "../../src/spec";
@@ -89,7 +96,9 @@ function mountsOf(given: ProjectArgs["datasets"], clusters: readonly string[], r
 /** A whole cluster's settings will do, so other keys are ignored. */
 function parseBundleFacts(given: BundleFacts | undefined, report: ProblemReport): BundleFacts {
   const keys = Object.keys(bundleFactsOf({})) as (keyof BundleFacts)[];
-  return Object.fromEntries(keys.map((key) => [key, parseArguments<unknown>(bundleKeys[key], given?.[key], report.at(key))]));
+  return Object.fromEntries(
+    keys.map((key) => [key, parseArguments<unknown>(bundleKeys[key], given?.[key], report.at(key))]),
+  );
 }
 
 function resolveProjectCluster(
@@ -112,7 +121,7 @@ function resolveProjectCluster(
     ...reference,
     key: stableKey(key, reference),
     bundleFacts,
- fabric: reference.plan.facts.fabric,
+    fabric: reference.plan.facts.fabric,
     appsReady,
     poolComponents: pools.filter((pool) => pool instanceof GpuPool),
     forwardsTo,
@@ -224,10 +233,12 @@ export class Project extends Component {
 
     const byCluster = <T>(pick: (it: (typeof tenants)[number]) => T) =>
       Object.fromEntries(tenants.map((it) => [it.cluster, pick(it)]));
-    
+
     this.name = name;
-    this.workloadContexts = byCluster(({ resolved, tenant }) => workloadContextOf(name, spec, plan, tenant.plan, resolved));
-this.projectNamespaces = byCluster(({ resolved, tenant: { plan: here, connection, resources } }) => ({
+    this.workloadContexts = byCluster(({ resolved, tenant }) =>
+      workloadContextOf(name, spec, plan, tenant.plan, resolved),
+    );
+    this.projectNamespaces = byCluster(({ resolved, tenant: { plan: here, connection, resources } }) => ({
       key: resolved.key,
       connect: () => connection,
       after: [...resources, ...resolved.appsReady],
@@ -237,7 +248,9 @@ this.projectNamespaces = byCluster(({ resolved, tenant: { plan: here, connection
       plan: resolved.plan,
       tenancy: resolved.tenancy,
       project: {
-        name, organization: spec.organization, podSecurity: spec.podSecurity,
+        name,
+        organization: spec.organization,
+        podSecurity: spec.podSecurity,
         quota: here.enforced,
         forwardsTo: resolved.forwardsTo,
         isQueued: here.queue !== undefined,

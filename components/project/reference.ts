@@ -36,7 +36,7 @@ export interface ProjectNamespace extends Pick<ClusterReference, "connect" | "te
   readonly project?: {
     readonly name: string;
     readonly organization?: string;
- readonly podSecurity?: string;
+    readonly podSecurity?: string;
     readonly quota: Readonly<Record<string, string>>;
     readonly forwardsTo: readonly string[];
     readonly isQueued: boolean;

@@ -34,7 +34,12 @@ export function declareLimits(
   // The main quota includes room for borrowing and for proxy pods. These must exist first, to keep other pods out of
   // that room.
   const first: pulumi.Resource[] = (queue?.queues ?? []).map(({ localQueue }, index) =>
-    declareObject(index === 0 ? name : childName(name, localQueue.metadata.name), localQueue, options(), transform.queue),
+    declareObject(
+      index === 0 ? name : childName(name, localQueue.metadata.name),
+      localQueue,
+      options(),
+      transform.queue,
+    ),
   );
   if (localQuota) {
     const scope = { scopeName: "PriorityClass", operator: "NotIn", values: [localQuota.proxyClass] };

@@ -99,7 +99,8 @@ export class TenantNamespace {
     connection.warnAtPreview(this.parent, ({ impact }) => impact.otherQuotas(project, plan));
     this.warnOfUnknownStorageClasses();
     if (plan.podQueue) this.declareForApp(this.name, plan.podQueue.object, this.transform.queue);
- for (const network of plan.networks) this.declareForApp(childName(this.name, network.metadata.name), network, this.transform.network);
+    for (const network of plan.networks)
+      this.declareForApp(childName(this.name, network.metadata.name), network, this.transform.network);
   }
 
   /** A cluster-scoped object of a kind that one of the bundle's apps brings. */
@@ -182,7 +183,11 @@ export class TenantNamespace {
    * A queue or a volume cannot be deleted before its replacement exists. With the object's name in its Pulumi name, it
    * is never replaced at all, and so never left pending deletion. `alias` is its name in older state.
    */
-  private namedAfter(object: string, alias: string | undefined, opts: pulumi.CustomResourceOptions): [string, typeof opts] {
+  private namedAfter(
+    object: string,
+    alias: string | undefined,
+    opts: pulumi.CustomResourceOptions,
+  ): [string, typeof opts] {
     return [childName(this.name, object), alias === undefined ? opts : { ...opts, aliases: [{ name: alias }] }];
   }
 
@@ -193,7 +198,12 @@ export class TenantNamespace {
     const alias = isDefault ? this.name : undefined;
     const [name, opts] = this.namedAfter(queue, alias, this.outsideOptions(owner.appsReady));
     const declared = declareObject(name, clusterQueue, opts, transform.queue);
-    const guardOpts = optionsOf(transform.guard, name, { parent, deletedWith, aliases: opts.aliases, dependsOn: declared });
+    const guardOpts = optionsOf(transform.guard, name, {
+      parent,
+      deletedWith,
+      aliases: opts.aliases,
+      dependsOn: declared,
+    });
     return [declared, new DynamicResource("QueueGuard", name, { access, queue }, guardOpts)];
   }
 

@@ -26,7 +26,9 @@ const PERMISSIVE: Record<string, string[]> = {
     permissiveCrd(MELLANOX_API, "NicNodePolicy", "nicnodepolicies", "Cluster"),
     permissiveCrd(MELLANOX_API, "MacvlanNetwork", "macvlannetworks", "Cluster"),
   ],
-  "kubeflow-trainer": [permissiveCrd("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "clustertrainingruntimes", "Cluster")],
+  "kubeflow-trainer": [
+    permissiveCrd("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "clustertrainingruntimes", "Cluster"),
+  ],
   "gpu-operator": [permissiveCrd("nvidia.com/v1alpha1", "NVIDIADriver", "nvidiadrivers", "Cluster")],
   "gpu-provisioner": [permissiveCrd("karpenter.sh/v1", "NodeClaim", "nodeclaims", "Cluster")],
   "kaito-workspace": [permissiveCrd("kaito.sh/v1beta1", "Workspace", "workspaces")],
@@ -38,10 +40,15 @@ const PERMISSIVE: Record<string, string[]> = {
   ],
   kueue: [
     permissiveCrd(KUEUE, "LocalQueue", "localqueues"),
- permissiveCrd(KUEUE, "Topology", "topologies", "Cluster"),
-    ...["ResourceFlavor", "ClusterQueue", "AdmissionCheck", "MultiKueueCluster", "MultiKueueConfig", "ProvisioningRequestConfig"].map((kind) =>
-      permissiveCrd(KUEUE, kind, `${kind.toLowerCase()}s`, "Cluster"),
-    ),
+    permissiveCrd(KUEUE, "Topology", "topologies", "Cluster"),
+    ...[
+      "ResourceFlavor",
+      "ClusterQueue",
+      "AdmissionCheck",
+      "MultiKueueCluster",
+      "MultiKueueConfig",
+      "ProvisioningRequestConfig",
+    ].map((kind) => permissiveCrd(KUEUE, kind, `${kind.toLowerCase()}s`, "Cluster")),
   ],
   neonvm: [permissiveCrd("vm.neon.tech/v1", "VirtualMachine", "virtualmachines")],
   cilium: [permissiveCrd("cilium.io/v2", "CiliumNetworkPolicy", "ciliumnetworkpolicies")],

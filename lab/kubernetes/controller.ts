@@ -34,7 +34,10 @@ function webhooks(name: string, hooks: readonly Hook[], port: number, caBundle: 
     metadata: { name: `lab-${name}` },
     webhooks: hooks.map(({ group, version, resource, selectors }) => ({
       name: `${resource}.${name}.x-k8s.io`,
-      clientConfig: { url: `https://${HOST}:${port}/${verb}-${group.replaceAll(".", "-")}-${version}-${resource}`, caBundle },
+      clientConfig: {
+        url: `https://${HOST}:${port}/${verb}-${group.replaceAll(".", "-")}-${version}-${resource}`,
+        caBundle,
+      },
       rules: [{ apiGroups: [group], apiVersions: [version], operations, resources: [`${resource}s`] }],
       ...selectors,
       admissionReviewVersions: ["v1"],
@@ -78,7 +81,12 @@ export async function startController(
   await daemons.until(`The CRDs of ${tool}`, async () =>
     Boolean(await kubectl("wait", "--for=condition=Established", "customresourcedefinitions", "--all")),
   );
-  daemons.start(`${cluster}-${tool}`, [...(wrapper?.(folder) ?? []), program, `--config=${config}`, `--kubeconfig=${kubeconfig}`]);
+  daemons.start(`${cluster}-${tool}`, [
+    ...(wrapper?.(folder) ?? []),
+    program,
+    `--config=${config}`,
+    `--kubeconfig=${kubeconfig}`,
+  ]);
   await daemons.until(`${tool} on ${cluster}`, async () => (await fetch(`http://${health}/readyz`)).ok);
   const registration = file("webhooks.json", webhooks(tool, hooks, port, readFileSync(certificateFile, "base64")));
   await kubectl("apply", "-f", registration);

@@ -8,7 +8,12 @@ const WITH_OWN_ETC =
 
 const POD = { group: "", version: "v1", resource: "pod" };
 const JOBSET = { group: "jobset.x-k8s.io", version: "v1alpha2", resource: "jobset" };
-const JOB_KINDS = [POD, JOBSET, { group: "batch", version: "v1", resource: "job" }, { group: "apps", version: "v1", resource: "deployment" }];
+const JOB_KINDS = [
+  POD,
+  JOBSET,
+  { group: "batch", version: "v1", resource: "job" },
+  { group: "apps", version: "v1", resource: "deployment" },
+];
 
 /** Runs on the bundle's configuration. */
 export function startKueue(lab: string, cluster: string, ours: { readonly managedJobsNamespaceSelector?: object }) {
@@ -17,7 +22,11 @@ export function startKueue(lab: string, cluster: string, ours: { readonly manage
     tool: "kueue",
     hooks: [
       ...JOB_KINDS.map((kind) => ({ ...kind, selectors })),
-      ...["clusterqueue", "resourceflavor", "workload"].map((resource) => ({ group: KUEUE_GROUP, version: "v1beta2", resource })),
+      ...["clusterqueue", "resourceflavor", "workload"].map((resource) => ({
+        group: KUEUE_GROUP,
+        version: "v1beta2",
+        resource,
+      })),
     ],
     configuration: { ...ours, namespace: "kueue-system", featureGates: { VisibilityOnDemand: false } },
     wrapper: (folder) => ["unshare", "--map-root-user", "--mount", "sh", "-c", WITH_OWN_ETC, folder],

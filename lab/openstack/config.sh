@@ -158,6 +158,7 @@ discover_hosts_in_cells_interval=2
 enabled_filters=ComputeFilter,ImagePropertiesFilter,ServerGroupAffinityFilter,ServerGroupAntiAffinityFilter,PciPassthroughFilter
 [pci]
 device_spec={"vendor_id":"10de","product_id":"2330"}
+device_spec={"vendor_id":"15b3","product_id":"101e","physical_network":"physnet1"}
 alias={"name":"gpu","vendor_id":"10de","product_id":"2330","device_type":"type-PCI"}
 [vnc]
 enabled=false

@@ -117,7 +117,9 @@ export async function advertiseGpus(api: CoreV1Api): Promise<void> {
     ]),
   ) as InstalledValues;
   for (const { metadata, status } of (await api.listNode({ labelSelector: `!${OWN_CAPACITY_LABEL}` })).items) {
-    const plain = Object.entries(status?.capacity ?? {}).filter(([name]) => !name.includes("/") || name.startsWith("rdma/"));
+    const plain = Object.entries(status?.capacity ?? {}).filter(
+      ([name]) => !name.includes("/") || name.startsWith("rdma/"),
+    );
     const value = { ...Object.fromEntries(plain), ...resourcesOf(metadata?.labels ?? {}, installed) };
     const body = ["capacity", "allocatable"].map((field) => ({ op: "add", path: `/status/${field}`, value }));
     const amounts = (resources: object) =>

@@ -33,19 +33,27 @@ const DRIVER = "compute-domain.nvidia.com";
 
 function rdmaOf(node: V1Node, policies: readonly NicPolicy[]): Record<string, string> {
   const labels = node.metadata?.labels ?? {};
-  const serving = policies.filter(({ nodeSelector }) => (nodeSelector ? selects(nodeSelector, node) : RDMA_LABEL in labels));
-  const entries = serving.flatMap(({ rdmaSharedDevicePlugin: { config } = { config: '{"configList":[]}' } }) =>
-    (JSON.parse(config) as { configList: Record<"resourcePrefix" | "resourceName" | "rdmaHcaMax", string>[] }).configList,
+  const serving = policies.filter(({ nodeSelector }) =>
+    nodeSelector ? selects(nodeSelector, node) : RDMA_LABEL in labels,
+  );
+  const entries = serving.flatMap(
+    ({ rdmaSharedDevicePlugin: { config } = { config: '{"configList":[]}' } }) =>
+      (JSON.parse(config) as { configList: Record<"resourcePrefix" | "resourceName" | "rdmaHcaMax", string>[] })
+        .configList,
   );
   return Object.fromEntries(entries.map((it) => [`${it.resourcePrefix}/${it.resourceName}`, String(it.rdmaHcaMax)]));
 }
 
 async function serveFabrics(api: KubernetesApi, nodes: readonly V1Node[]): Promise<void> {
-  const policies = (await Promise.all(POLICIES.map((path) => api.listIfKnown<Listed<NicPolicy>>(path)))).flat().map(({ spec }) => spec);
+  const policies = (await Promise.all(POLICIES.map((path) => api.listIfKnown<Listed<NicPolicy>>(path))))
+    .flat()
+    .map(({ spec }) => spec);
   if (policies.some(({ nvIpam }) => nvIpam) && !(await api.find(`${CRDS}/ippools.nv-ipam.nvidia.com`)))
     for (const crd of referenceCrds("nv-ipam")) await applyObject(api, parse(crd) as KubernetesObject, "");
   for (const node of nodes) {
-    const present = Object.fromEntries(sortedEntries(node.status?.capacity).filter(([name]) => name.startsWith("rdma/")));
+    const present = Object.fromEntries(
+      sortedEntries(node.status?.capacity).filter(([name]) => name.startsWith("rdma/")),
+    );
     const wanted = rdmaOf(node, policies);
     if (canonicalJson(present) === canonicalJson(wanted)) continue;
     const patch = { ...mapValues(present, () => null), ...wanted };
@@ -63,15 +71,26 @@ async function serveComputeDomains(api: KubernetesApi, nodes: readonly V1Node[],
   };
   for (const { metadata: { name, labels = {} } = {} } of nodes) {
     if (!(NVLINK_LEVEL in labels)) continue;
-    await apply("DeviceClass", { name: CHANNEL_CLASS }, { selectors: [{ cel: { expression: `device.driver == "${DRIVER}"` } }] });
+    await apply(
+      "DeviceClass",
+      { name: CHANNEL_CLASS },
+      { selectors: [{ cel: { expression: `device.driver == "${DRIVER}"` } }] },
+    );
     const pool = { name, generation: 1, resourceSliceCount: 1 };
     await apply("ResourceSlice", { name }, { driver: DRIVER, nodeName: name, pool, devices: [{ name: "channel-0" }] });
   }
   type Domain = Listed<{ channel: { resourceClaimTemplate: { name: string } } }>;
-  for (const { metadata: { name, namespace, uid }, spec } of await api.listIfKnown<Domain>(DOMAINS)) {
+  for (const {
+    metadata: { name, namespace, uid },
+    spec,
+  } of await api.listIfKnown<Domain>(DOMAINS)) {
     const ownerReferences = [{ apiVersion: "resource.nvidia.com/v1beta1", kind: "ComputeDomain", name, uid }];
     const requests = [{ name: "channel", exactly: { deviceClassName: CHANNEL_CLASS } }];
-    await apply("ResourceClaimTemplate", { ...spec.channel.resourceClaimTemplate, namespace, ownerReferences }, { spec: { devices: { requests } } });
+    await apply(
+      "ResourceClaimTemplate",
+      { ...spec.channel.resourceClaimTemplate, namespace, ownerReferences },
+      { spec: { devices: { requests } } },
+    );
   }
 }
 

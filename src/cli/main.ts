@@ -21,7 +21,6 @@ import type { StatusOptions } from "./status/status";
 import { validPlatform } from "./valid-platform";
 import { workload, type WorkloadOptions } from "./workload";
 
-
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;

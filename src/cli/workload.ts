@@ -15,10 +15,24 @@ import { checkedPlatform } from "./valid-platform";
 /** As typed. The request's schema reads the numbers. */
 export type WorkloadOptions = Partial<
   Record<
-    | "cluster" | "pool" | "kind" | "name" | "nodes" | "gpus" | "slice" | "image" | "cpu" | "memory" | "gpuMemory" | "gpuCores"
-    | "priorityClass" | "within" | "racks",
+    | "cluster"
+    | "pool"
+    | "kind"
+    | "name"
+    | "nodes"
+    | "gpus"
+    | "slice"
+    | "image"
+    | "cpu"
+    | "memory"
+    | "gpuMemory"
+    | "gpuCores"
+    | "priorityClass"
+    | "within"
+    | "racks",
     string
-  > & Record<"rdma" | "json", boolean>
+  > &
+    Record<"rdma" | "json", boolean>
 >;
 
 /** The options whose names differ from the request's keys. */
@@ -37,13 +51,21 @@ function describe(problem: Problem): string {
 
 function clusterOf({ projects }: PlatformSpec, project: string, wanted: string | undefined): string {
   const spec = getOwn(projects, project);
-  if (!spec) throw new Failure(`There is no project ${quote(project)}. ${suggest(project, Object.keys(projects ?? {}), "Add it to the file.")}`);
+  if (!spec)
+    throw new Failure(
+      `There is no project ${quote(project)}. ${suggest(project, Object.keys(projects ?? {}), "Add it to the file.")}`,
+    );
   const all = Object.keys(spec.clusters ?? {});
   const cluster = wanted ?? (all.length === 1 ? all[0] : undefined);
   if (cluster !== undefined && all.includes(cluster)) return cluster;
   const remedy = "Add a cluster to the project.";
-  if (cluster !== undefined) throw new Failure(`Project ${quote(project)} is not on cluster ${quote(cluster)}. ${suggest(cluster, all, remedy)}`);
-  throw new Failure(`Project ${quote(project)} is on ${count(all.length, "cluster")}. ${all.length > 0 ? `Give --cluster with one of: ${list(all)}.` : remedy}`);
+  if (cluster !== undefined)
+    throw new Failure(
+      `Project ${quote(project)} is not on cluster ${quote(cluster)}. ${suggest(cluster, all, remedy)}`,
+    );
+  throw new Failure(
+    `Project ${quote(project)} is on ${count(all.length, "cluster")}. ${all.length > 0 ? `Give --cluster with one of: ${list(all)}.` : remedy}`,
+  );
 }
 
 export function workload(file: string, project: string, command: readonly string[], options: WorkloadOptions): number {

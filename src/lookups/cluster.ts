@@ -1,7 +1,13 @@
 /** The queries that components send to a cluster while the program runs. Lists are fetched once per cluster. */
 import { memoized } from "../base/memoize";
 import { plainVersion } from "../base/versions";
-import { isOutage, type KubernetesApi, NAMESPACES, type V1Namespace, type V1ObjectMeta } from "../clients/kubernetes/api";
+import {
+  isOutage,
+  type KubernetesApi,
+  NAMESPACES,
+  type V1Namespace,
+  type V1ObjectMeta,
+} from "../clients/kubernetes/api";
 import { credentialExpiry, type KubeAccess } from "../clients/kubernetes/kubeconfig";
 import { CRDS, FIELD_MANAGER } from "../clients/kubernetes/objects";
 import { until } from "../clients/retry";

@@ -60,9 +60,16 @@ function warnOfDefaultClass(host: ClusterSpec | undefined, report: ProblemReport
   }
 }
 
-function warnOfUnqueuedCards({ pools, project }: VirtualClusterSpec, { namespace }: VirtualClusterPlan, host: CheckedCluster, report: ProblemReport): void {
+function warnOfUnqueuedCards(
+  { pools, project }: VirtualClusterSpec,
+  { namespace }: VirtualClusterPlan,
+  host: CheckedCluster,
+  report: ProblemReport,
+): void {
   if (!isQuotaByPool(host.bundleFacts, host.clusterGpus)) return;
-  const shared = namespace.pools.filter((it) => it.gpus && (pools?.includes(it.name) ?? true) && soleUserOf(it) !== project);
+  const shared = namespace.pools.filter(
+    (it) => it.gpus && (pools?.includes(it.name) ?? true) && soleUserOf(it) !== project,
+  );
   if (shared.length > 0)
     report.warn(
       `A virtual cluster has no queue, so its pods can take cards of pool ${list(shared.map(({ name }) => name))} that projects are guaranteed.`,
@@ -85,12 +92,17 @@ export function checkVirtualClusters(
       virtual[key]?.forEach((peer, index) => projects.find(projectIn(peer), here.at(key, index)));
     const cluster = clusters.find(virtual.cluster, here.at("cluster"));
     const ledger = ledgerOf(virtual.project, here.at("project"));
-    const host = cluster && { ...cluster, bundleFacts: undefined, cluster: virtual.cluster, quotaReport: here.at("quota") };
+    const host = cluster && {
+      ...cluster,
+      bundleFacts: undefined,
+      cluster: virtual.cluster,
+      quotaReport: here.at("quota"),
+    };
     const plan =
       host && planVirtualCluster(name, virtual, host, { organization: ledger?.name, mirror: spec.mirror }, here);
     if (plan) ledger?.charge(`virtual cluster ${name}`, { gpus: plan.tenant.gpus }, here.at("quota"));
     warnOfDefaultClass(getOwn(spec.clusters, virtual.cluster), here.at("cluster"));
- if (cluster && plan) warnOfUnqueuedCards(virtual, plan, cluster, here.at("quota"));
+    if (cluster && plan) warnOfUnqueuedCards(virtual, plan, cluster, here.at("quota"));
     const { bundle: version, apps } = virtual;
     if (version === undefined && apps)
       here.at("apps").dependsOn(here.at("bundle")).error("This needs a bundle.", "Add bundle: 1.1.0.");
@@ -153,7 +165,12 @@ export function checkVms(checked: Checked, report: ProblemReport): void {
         namespace: "",
         pools: cluster.clusterGpus.pools,
         neonvm,
-        project: { name: vm.project, organization: project.organization, podSecurity: project.podSecurity, isQueued: isQueued(schedulersOf({ queueing })) },
+        project: {
+          name: vm.project,
+          organization: project.organization,
+          podSecurity: project.podSecurity,
+          isQueued: isQueued(schedulersOf({ queueing })),
+        },
       },
       here.dependsOn(cluster.poolsReport),
     );

@@ -71,7 +71,7 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
     problems: report.problems,
     quotaNeeds: mapValues(rules?.quotaNeeds, addedUp),
     poolFacts: rules?.poolFacts,
- sites: rules?.sites,
+    sites: rules?.sites,
     holdings: mapValues(rules?.ledgers, ({ holdings }) => holdings),
   };
 }
@@ -179,7 +179,10 @@ class PlatformRules {
         poolsReport,
       ),
       tenancy: new ClusterTenancy(cluster, new ClusterCapacity(cluster.overcommit, true, "atEnd")),
-      poolsReport, plan, bundleFacts: bundleFactsOf(cluster) };
+      poolsReport,
+      plan,
+      bundleFacts: bundleFactsOf(cluster),
+    };
     if (!plan) return checked;
     const poolDetails = pools.map(({ details }) => details);
     const needs = cloudById(plan.cloud).quotaNeeds?.(plan.details, poolDetails, cluster);
@@ -189,7 +192,7 @@ class PlatformRules {
     return {
       ...checked,
       apps: bundle.apps.map((app) => app.name),
- bundleFacts: bundleFactsOf(cluster, bundle.apps),
+      bundleFacts: bundleFactsOf(cluster, bundle.apps),
       hasDefaultFrameworks: hasDefaultFrameworks(bundle, cluster),
     };
   }
@@ -227,7 +230,9 @@ class PlatformRules {
       lacking.at(key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");
     checkPoolsWithoutOperator(clusterGpus, lacking.at("pools"));
     for (const pool of clusterGpus.pools)
-      for (const key of (["fabric", "nvlinkDomain", "provisioningClass"] as const).filter((it) => pool[it] !== undefined))
+      for (const key of (["fabric", "nvlinkDomain", "provisioningClass"] as const).filter(
+        (it) => pool[it] !== undefined,
+      ))
         lacking.at("pools", pool.name, key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");
     cloudById(clusterPlan.cloud).checkWithoutBundle?.(clusterPlan.details, clusterGpus, lacking);
     return undefined;
@@ -238,10 +243,16 @@ class PlatformRules {
       const { organization } = given;
       const organizations = new NamedEntries("organization", this.ledgers, this.report.at("organizations"));
       const isThere = (it: ProjectSpec) => it.organization === organization && getOwn(it.clusters, cluster);
-      if (organizations.find(organization, report.at("organization")) && !Object.values(this.spec.projects ?? {}).some(isThere))
+      if (
+        organizations.find(organization, report.at("organization")) &&
+        !Object.values(this.spec.projects ?? {}).some(isThere)
+      )
         report
           .dependsOn(this.projects.report)
-          .warn(`No project of ${quote(organization)} is on this cluster, so nobody can use the pool.`, "Add the cluster to one.");
+          .warn(
+            `No project of ${quote(organization)} is on this cluster, so nobody can use the pool.`,
+            "Add the cluster to one.",
+          );
       return;
     }
     [given ?? []].flat().forEach((name, index) => {

@@ -27,10 +27,17 @@ export function platformGraph(spec: PlatformSpec): string {
     nodes,
     size,
     flavor,
-    gpu, sharing, nvlinkDomain }: Pick<GpuPoolSpec, "nodes" | "size" | "flavor" | "gpu" | "sharing" | "nvlinkDomain">) => {
+    gpu,
+    sharing,
+    nvlinkDomain,
+  }: Pick<GpuPoolSpec, "nodes" | "size" | "flavor" | "gpu" | "sharing" | "nvlinkDomain">) => {
     const number = nodes?.length ?? (typeof size === "object" ? `${size.min}-${size.max}` : size);
     const modes = sortedEntries({ ...sharing }).map(([mode]) => mode);
-    return [`${number} x ${flavor ?? (gpu ? `${gpu.count} ${gpu.model}` : "node")}`, ...modes, ...(nvlinkDomain ? [`NVLink racks of ${nvlinkDomain}`] : [])];
+    return [
+      `${number} x ${flavor ?? (gpu ? `${gpu.count} ${gpu.model}` : "node")}`,
+      ...modes,
+      ...(nvlinkDomain ? [`NVLink racks of ${nvlinkDomain}`] : []),
+    ];
   };
   const inRegion = (region: string | undefined) => [
     ...sortedEntries(spec.clusters)
@@ -68,7 +75,9 @@ export function platformGraph(spec: PlatformSpec): string {
       `${id("project", name)} --> ${id("cluster", cluster)}`,
       ...sortedEntries(quota).flatMap(([key, amount]) => {
         const { pool, resource = "cards" } = parsePoolKey(key) ?? {};
-        return pool === undefined ? [] : `${id("project", name)} -->|${label(`${amount} ${resource}`)}| ${id("pool", `${cluster}/${pool}`)}`;
+        return pool === undefined
+          ? []
+          : `${id("project", name)} -->|${label(`${amount} ${resource}`)}| ${id("pool", `${cluster}/${pool}`)}`;
       }),
     ]),
   ]);

@@ -63,7 +63,9 @@ function withQueueNeeds(name: string, cluster: ClusterSpec, needs: ReturnType<ty
 
 export function withImplied(spec: PlatformSpec): PlatformSpec {
   const needs = queueNeedsOf(spec);
-  const clusters = mapValues(spec.clusters, (cluster, name) => withNeeds(name, withQueueNeeds(name, cluster, needs), spec));
+  const clusters = mapValues(spec.clusters, (cluster, name) =>
+    withNeeds(name, withQueueNeeds(name, cluster, needs), spec),
+  );
   return CLOUDS.reduce<PlatformSpec>((platform, cloud) => cloud.withImplied?.(platform) ?? platform, {
     ...spec,
     clusters,

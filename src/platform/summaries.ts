@@ -83,9 +83,13 @@ export function poolSummary(
     name,
     cluster,
     size,
-    gpu, sharing,
+    gpu,
+    sharing,
     exclusiveTo: soleUserOf(pool),
-    exclusiveToGroup: exclusiveTo && soleUserOf(pool) === undefined ? { ...exclusiveTo, projects: [...exclusiveTo.projects] } : undefined,
+    exclusiveToGroup:
+      exclusiveTo && soleUserOf(pool) === undefined
+        ? { ...exclusiveTo, projects: [...exclusiveTo.projects] }
+        : undefined,
     fabric: pool.fabric,
     nvlinkDomain: pool.nvlinkDomain,
     label: renamedFrom && label,
@@ -127,10 +131,18 @@ export function projectSummary(name: string, spec: ProjectSpec, plan: ProjectPla
     adopted: isAdopted || undefined,
     datasets: unlessEmpty(mounts.map(({ name, access }) => ({ name, access }))),
     queue: queue && queueSummary(queue),
- pools: unlessEmpty(shares.map(({ pool, ...share }) => ({ pool: pool.name, label: pool.label, ...share }))),
+    pools: unlessEmpty(shares.map(({ pool, ...share }) => ({ pool: pool.name, label: pool.label, ...share }))),
   }));
   const registries = unlessEmpty(plan.logins.map(({ host }) => host));
-  return { name, organization: spec.organization, namespace: plan.namespace, clusters, registries, weight: spec.weight, tags: tagsOf(spec) };
+  return {
+    name,
+    organization: spec.organization,
+    namespace: plan.namespace,
+    clusters,
+    registries,
+    weight: spec.weight,
+    tags: tagsOf(spec),
+  };
 }
 
 export function datasetSummary(name: string, spec: DatasetSpec): Summary {
@@ -139,14 +151,16 @@ export function datasetSummary(name: string, spec: DatasetSpec): Summary {
 
 function trainingSummary({ settings, clusterGpus, clusterPlan }: BundleTarget): Summary {
   const placed = clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));
-  const fabrics = fabricsOf(clusterGpus.pools, settings.fabrics).map(({ name, type, driver, rails, mtu, addressesPerNode }) => ({
-    name,
-    type,
-    driver: driver ?? clusterPlan.facts.fabric.driver,
-    rails: rails.map(({ master, cidr }) => `${master}=${cidr}`),
-    mtu,
-    addressesPerNode,
-  }));
+  const fabrics = fabricsOf(clusterGpus.pools, settings.fabrics).map(
+    ({ name, type, driver, rails, mtu, addressesPerNode }) => ({
+      name,
+      type,
+      driver: driver ?? clusterPlan.facts.fabric.driver,
+      rails: rails.map(({ master, cidr }) => `${master}=${cidr}`),
+      mtu,
+      addressesPerNode,
+    }),
+  );
   return {
     quotaBy: isQuotaByPool(settings, clusterGpus) ? "pool" : undefined,
     fairSharing: settings.kueue?.fairSharing,
@@ -167,7 +181,16 @@ export function bundleSummary(cluster: string, { declared, upgradeHour }: Bundle
     };
   });
   const { version: bundle, preview, endOfLife } = declared;
-  return { cluster, bundle, preview, endOfLife, apps, upgradeHour, scheduler: target.settings.scheduling?.scheduler, ...trainingSummary(target) };
+  return {
+    cluster,
+    bundle,
+    preview,
+    endOfLife,
+    apps,
+    upgradeHour,
+    scheduler: target.settings.scheduling?.scheduler,
+    ...trainingSummary(target),
+  };
 }
 
 export function regionSummary(region: RegionPlan, spec: Tagged): Summary {

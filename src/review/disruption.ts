@@ -116,7 +116,15 @@ function effectsOf(change: Change): string[] {
   });
   const moved =
     was.export === is.export ? [] : [`It moves to ${is.export}, so its claims are recreated. No data is copied.`];
-  const parts = [sharingEffects, namingEffects, driverEffects, tenantEffects, trainingEffects, nodeEffects, oidcEffects];
+  const parts = [
+    sharingEffects,
+    namingEffects,
+    driverEffects,
+    tenantEffects,
+    trainingEffects,
+    nodeEffects,
+    oidcEffects,
+  ];
   return [...upgrades, ...moved, ...parts.flatMap((part) => part(was, is))];
 }
 

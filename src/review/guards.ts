@@ -8,11 +8,21 @@ import type { Step } from "./preview";
 import { hasRole } from "./resource-roles";
 
 /** Deleting these destroys nothing. The first two are deleted when a node's maintenance ends. */
-const BOOKKEEPING = ["Cordon", "Drain", "ApiEndpoints", "ProjectGate", "RemovalGuard", "VolumeReservation"].map(
-  dynamicType,
-);
+const BOOKKEEPING = [
+  "Cordon",
+  "Drain",
+  "ApiEndpoints",
+  "CrdWait",
+  "ProjectGate",
+  "RemovalGuard",
+  "VolumeReservation",
+].map(dynamicType);
 
-const isBookkeeping = (step: Step) => BOOKKEEPING.includes(typeOf(step.urn)) || hasRole(step, "bookkeeping");
+/** Other levels make another Topology, to which its flavors have moved by then. */
+const isTopology = ({ before }: Step) => valueAt(before?.inputs, ["object", "kind"]) === "Topology";
+
+const isBookkeeping = (step: Step) =>
+  BOOKKEEPING.includes(typeOf(step.urn)) || isTopology(step) || hasRole(step, "bookkeeping");
 
 /** These policies are deleted with a cluster's last tenant. */
 const isTenantPolicy = ({ urn }: Step) =>

@@ -27,20 +27,30 @@ function queueEffects({ queue: old }: ClusterGrant, { cluster, queue }: ClusterG
     .map(([key, fall]) => `What it may borrow of ${key} on ${cluster} ${fall}.`);
 }
 
-function poolEffects({ pools: old = [], queue: oldQueue }: ClusterGrant, { cluster, pools, queue }: ClusterGrant): string[] {
+function poolEffects(
+  { pools: old = [], queue: oldQueue }: ClusterGrant,
+  { cluster, pools, queue }: ClusterGrant,
+): string[] {
   const lowered = (pools ? old : []).flatMap(({ pool, label, resource, amount, mayBorrow }) => {
     const next = pools?.find((it) => it.label === label && it.resource === resource) ?? { amount: 0, mayBorrow: 0 };
     const where = `${resource} in pool ${pool} on ${cluster}`;
-    if (next.amount < amount) return `Its grant of ${where} falls from ${amount} to ${next.amount}. Work beyond that counts as borrowed, and can be evicted.`;
-    return next.mayBorrow < mayBorrow ? `What it may borrow of ${where} falls from ${mayBorrow} to ${next.mayBorrow}.` : [];
+    if (next.amount < amount)
+      return `Its grant of ${where} falls from ${amount} to ${next.amount}. Work beyond that counts as borrowed, and can be evicted.`;
+    return next.mayBorrow < mayBorrow
+      ? `What it may borrow of ${where} falls from ${mayBorrow} to ${next.mayBorrow}.`
+      : [];
   });
   const moved = (queue?.noTopology?.pools ?? []).filter(
     (name) => !oldQueue?.noTopology?.pools.includes(name) && old.some(({ pool }) => pool === name),
   );
   return [
     ...lowered,
-    ...(moved.length > 0 ? [`Its work for pool ${list(moved)} on ${cluster} must now name the queue ${NO_TOPOLOGY_QUEUE}.`] : []),
-    ...(oldQueue && !oldQueue.preempts && queue?.preempts ? [`Its higher priorities on ${cluster} now evict its lower ones.`] : []),
+    ...(moved.length > 0
+      ? [`Its work for pool ${list(moved)} on ${cluster} must now name the queue ${NO_TOPOLOGY_QUEUE}.`]
+      : []),
+    ...(oldQueue && !oldQueue.preempts && queue?.preempts
+      ? [`Its higher priorities on ${cluster} now evict its lower ones.`]
+      : []),
   ];
 }
 
@@ -58,7 +68,7 @@ function grantEffects(old: ClusterGrant, next: ClusterGrant): string[] {
       ([key, fall]) => `The quota of ${key} on ${next.cluster} ${fall}. Running pods stay, but may not start again.`,
     ),
     ...queueEffects(old, next),
- ...poolEffects(old, next),
+    ...poolEffects(old, next),
     ...datasetEffects(old, next),
   ];
 }
@@ -72,7 +82,9 @@ export function tenantEffects(was: Summary, is: Summary): string[] {
       return old ? grantEffects(old, next) : [];
     }),
     ...((is.weight ?? 1) < (was.weight ?? 1)
-      ? [`Its weight falls from ${was.weight ?? 1} to ${is.weight ?? 1}, so other borrowers can evict more of what it borrows.`]
+      ? [
+          `Its weight falls from ${was.weight ?? 1} to ${is.weight ?? 1}, so other borrowers can evict more of what it borrows.`,
+        ]
       : []),
     ...(lost.length > 0
       ? [`It loses its credentials for ${list(lost)}. Pods that restart may not get their images.`]

@@ -19,7 +19,9 @@ function queueingEffects(was: Summary, is: Summary): string[] {
 }
 
 function topologyEffects({ placedPools: old = [] }: Summary, { placedPools = [] }: Summary): string[] {
-  const changed = placedPools.filter(({ name, levels }) => old.find((it) => it.name === name)?.levels.join() !== levels.join());
+  const changed = placedPools.filter(
+    ({ name, levels }) => old.find((it) => it.name === name)?.levels.join() !== levels.join(),
+  );
   return [...groupBy(changed, ({ levels }) => list(levels, 16))].map(
     ([levels, pools]) =>
       `Kueue places work on pool ${list(pools.map(({ name }) => name))} by ${levels}. Running work stays. A node that lacks one of these labels gets no new work.`,
@@ -29,7 +31,11 @@ function topologyEffects({ placedPools: old = [] }: Summary, { placedPools = [] 
 function fabricEffects({ fabrics: old = [] }: Summary, { fabrics = [] }: Summary): string[] {
   const hasRoce = (all: typeof old) => all.some(({ type }) => type === "roce");
   const effects = fabrics.flatMap(({ name, driver, ...network }) => {
-    const { name: _, driver: formerDriver = "host", ...formerNetwork } = old.find((it) => it.name === name) ?? { name, driver: undefined, ...network };
+    const {
+      name: _,
+      driver: formerDriver = "host",
+      ...formerNetwork
+    } = old.find((it) => it.name === name) ?? { name, driver: undefined, ...network };
     return [
       driver !== formerDriver &&
         `Fabric ${name} gets the ${driver} driver. That reloads the network cards' modules and restarts the GPU driver, which ends all GPU work on the nodes.`,
@@ -37,7 +43,9 @@ function fabricEffects({ fabrics: old = [] }: Summary, { fabrics = [] }: Summary
         `The network of fabric ${name} changes. Running pods keep their interfaces and addresses, and may not reach pods that start later.`,
     ];
   });
-  const multus = hasRoce(old) !== hasRoce(fabrics) && "Multus and the rails' CNI plugins change on the fabric's nodes, and the bundle's Cilium, if any, restarts.";
+  const multus =
+    hasRoce(old) !== hasRoce(fabrics) &&
+    "Multus and the rails' CNI plugins change on the fabric's nodes, and the bundle's Cilium, if any, restarts.";
   return [...effects, multus].filter((it) => typeof it === "string");
 }
 
@@ -49,9 +57,12 @@ function poolEffects(was: Summary, is: Summary): string[] {
   const isNewTaint = old && next && exclusiveTaintValue(old, "pool") !== exclusiveTaintValue(next, "pool");
   const isNarrower = next && (!old || isNewTaint || old.projects.some((it) => !next.projects.includes(it)));
   return [
-    was.fabric !== undefined && was.fabric !== is.fabric &&
+    was.fabric !== undefined &&
+      was.fabric !== is.fabric &&
       `It leaves fabric ${was.fabric}, so pods that ask for ${rdmaResourceOf(was)} no longer start on its nodes.`,
-    was.nvlinkDomain !== undefined && is.nvlinkDomain === undefined && "Its jobs lose their ComputeDomains, and may span racks.",
+    was.nvlinkDomain !== undefined &&
+      is.nvlinkDomain === undefined &&
+      "Its jobs lose their ComputeDomains, and may span racks.",
     isNarrower &&
       `It becomes exclusive to ${describeExclusivity(next)}. Running pods stay, but ${isNewTaint ? "must tolerate the new value of its taint" : "others' do not get there"} at a restart.`,
   ].filter((it) => typeof it === "string");

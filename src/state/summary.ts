@@ -41,7 +41,15 @@ const namespace = z.object({
     .optional(),
   /** Set where quota is by pool. */
   pools: z
-    .array(z.object({ pool: z.string(), label: z.string(), resource: z.string(), amount: z.number(), mayBorrow: z.number() }))
+    .array(
+      z.object({
+        pool: z.string(),
+        label: z.string(),
+        resource: z.string(),
+        amount: z.number(),
+        mayBorrow: z.number(),
+      }),
+    )
     .optional(),
 });
 
@@ -119,7 +127,16 @@ const ofBundles = {
   readyTimeout: z.string(),
   /** The pools that Kueue places by topology. */
   placedPools: z.array(z.object({ name: z.string(), levels: names })),
-  fabrics: z.array(z.object({ name: z.string(), type: z.string(), driver: z.string(), rails: names, mtu: z.number().optional(), addressesPerNode: z.number().optional() })),
+  fabrics: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      driver: z.string(),
+      rails: names,
+      mtu: z.number().optional(),
+      addressesPerNode: z.number().optional(),
+    }),
+  ),
 };
 
 const ofTenants = {
@@ -128,7 +145,7 @@ const ofTenants = {
   gpus: holding,
   clusters: z.array(namespace),
   registries: names,
- weight: z.number(),
+  weight: z.number(),
   export: z.string(),
   mountedOn: names,
   highAvailability: z.boolean(),

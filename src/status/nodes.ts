@@ -75,7 +75,8 @@ export function maintenanceFinding({ metadata, spec }: KubeNode, pods: readonly 
 
 export function fabricFindings(node: KubeNode, { fabric }: Summary): Finding[] {
   const resource = rdmaResourceOf({ fabric });
-  if (fabric === undefined || !isReady(node) || amountOf(getOwn(node.status?.allocatable, resource) ?? 0) > 0) return [];
+  if (fabric === undefined || !isReady(node) || amountOf(getOwn(node.status?.allocatable, resource) ?? 0) > 0)
+    return [];
   return [
     degraded(
       `Node ${nameOf(node)} offers no ${resource}, so no job that uses fabric ${fabric} starts there. Check its cards, their driver and the network operator.`,

@@ -19,14 +19,14 @@ const cluster = (context, node, settings) => ({
   pools: { h100: { nodes: [node], gpu: { model: "H100-80GB", count: 8 } } },
   ...settings,
 });
-const MANAGER = { kueue: { frameworks: ["batch/job"] } };
+const MANAGER = { queueing: "kueue", kueue: { frameworks: ["batch/job"] } };
 const PLATFORM = {
   clusters: { alpha: cluster("alpha", "a1", { queueing: "kueue" }), beta: cluster("beta", "b1", MANAGER) },
   organizations: { research: {} },
   projects: {
     vision: {
       organization: "research",
-      clusters: { alpha: { [GPU]: 2, cpu: 2 }, beta: {} },
+      clusters: { alpha: { [GPU]: 2, cpu: 2 }, beta: { [GPU]: 1 } },
       borrowing: { alpha: { [GPU]: 3 } },
     },
     speech: { organization: "research", clusters: { alpha: { [GPU]: 4 } } },
@@ -131,18 +131,28 @@ describe("projects that queue under the real Kueue", () => {
         await alpha.run("delete job sharing -n outsider");
       });
 
-      it("have MultiKueue edges that turn Active, and carry a job", async () => {
+      it("burst from a queued cluster: a job that names the target's queue is sent, and another stays", async () => {
         for (const kind of ["multikueueclusters", "admissionchecks", "clusterqueues"])
           await beta.run(`wait ${kind} --all --for=condition=Active --timeout=60s`);
         await alpha.run("delete jobs --all -n vision");
         await beta.create(job("vision", "sent", 2, { "kueue.x-k8s.io/queue-name": "batch" }));
         await runs("vision", ["sent"]);
+        await beta.create(job("vision", "stays", 1));
+        await eventually(async () =>
+          assert.match(
+            (await beta.names("pods -n vision --field-selector status.phase=Running")).join(),
+            /^stays-\w+$/,
+          ),
+        );
+        await beta.run("delete job stays -n vision");
       });
 
       it("are known to status", async () => {
         const { code, rows, gpus } = await statusOf(life.stack);
         assert.deepEqual([code, rows["target/batch"], rows["project/vision"]], [0, "healthy", "healthy"]);
-        const { granted, mayBorrow, used } = gpus.find(({ project }) => project === "vision");
+        const { granted, mayBorrow, used } = gpus.find(
+          ({ project, cluster }) => project === "vision" && cluster === "alpha",
+        );
         assert.deepEqual([granted, mayBorrow, used], [2, 3, 2]);
       });
 

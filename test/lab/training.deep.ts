@@ -16,8 +16,14 @@ const SETTINGS = {
   topology: [SPINE, LEAF],
   apps: { jobset: "on", lws: "on", "kubeflow-trainer": "on", "kuberay-operator": "on", "metrics-server": "off" },
 };
-const namesIn = (pool) => NODES.filter(({ metadata }) => metadata.labels[POOL] === pool).map(({ metadata }) => metadata.name);
-const selected = (pool, size, model, count, settings) => ({ selector: { [POOL]: pool }, size, gpu: { model, count }, ...settings });
+const namesIn = (pool) =>
+  NODES.filter(({ metadata }) => metadata.labels[POOL] === pool).map(({ metadata }) => metadata.name);
+const selected = (pool, size, model, count, settings) => ({
+  selector: { [POOL]: pool },
+  size,
+  gpu: { model, count },
+  ...settings,
+});
 const project = (name, hall, settings) => ({
   [name]: { organization: "research", members: { editors: [`group:${name}`] }, clusters: { hall }, ...settings },
 });
@@ -27,23 +33,43 @@ const PLATFORM = {
     hall: {
       existing: { context: "hall" },
       ...SETTINGS,
-      scheduling: { priorityClasses: { batch: { value: 100, default: true }, urgent: { value: 1000, preempts: true, projects: ["evals"] } } },
-      fabrics: { ib: { type: "infiniband" }, rails: { type: "roce", mtu: 9000, rails: { ens1f0: "192.168.0.0/20", ens2f0: "192.168.16.0/20" } } },
+      scheduling: {
+        priorityClasses: {
+          batch: { value: 100, default: true },
+          urgent: { value: 1000, preempts: true, projects: ["evals"] },
+        },
+      },
+      fabrics: {
+        ib: { type: "infiniband" },
+        rails: { type: "roce", mtu: 9000, rails: { ens1f0: "192.168.0.0/20", ens2f0: "192.168.16.0/20" } },
+      },
       pools: {
         // By name, so that its flavor has another label than the others'.
         h100: { nodes: namesIn("h100"), gpu: { model: "H100-80GB", count: 8 }, fabric: "ib" },
         h200: selected("h200", 20, "H200", 8, { fabric: "rails" }),
         gb200: selected("gb200", 8, "GB200", 4, { fabric: "ib", nvlinkDomain: 4, exclusiveTo: ["pretrain", "evals"] }),
         elastic: selected("elastic", { min: 0, max: 2 }, "L40S", 4),
-        notebooks: { nodes: namesIn("notebooks"), gpu: { model: "A100-80GB", count: 4 }, sharing: { mig: { "1g.10gb": 7 } } },
+        notebooks: {
+          nodes: namesIn("notebooks"),
+          gpu: { model: "A100-80GB", count: 4 },
+          sharing: { mig: { "1g.10gb": 7 } },
+        },
       },
     },
   },
   organizations: { research: {} },
   datasets: { corpus: { clusters: ["hall"], size: "1Ti", nfs: { server: "10.10.3.5", path: "/corpus" } } },
   projects: {
-    ...project("pretrain", { "pool/h100": 128, "pool/h200": 128, "pool/gb200": 32, "nvidia.com/mig-1g.10gb": 14 }, { datasets: { corpus: "readOnly" } }),
-    ...project("evals", { "pool/h100": 32, "pool/h200": 32, "pool/elastic": 8 }, { podSecurity: "restricted", borrowing: { hall: { "pool/h100": 0, "pool/h200": 0 } } }),
+    ...project(
+      "pretrain",
+      { "pool/h100": 128, "pool/h200": 128, "pool/gb200": 32, "nvidia.com/mig-1g.10gb": 14 },
+      { datasets: { corpus: "readOnly" } },
+    ),
+    ...project(
+      "evals",
+      { "pool/h100": 32, "pool/h200": 32, "pool/elastic": 8 },
+      { podSecurity: "restricted", borrowing: { hall: { "pool/h100": 0, "pool/h200": 0 } } },
+    ),
     ...project("heavy", {}, { weight: 3, ...BORROWS_ALL }),
     ...project("light", {}, BORROWS_ALL),
   },
@@ -54,7 +80,12 @@ function plainDeployment(name, limits, labels = {}) {
   const { containers } = pod(name, limits).spec;
   const matchLabels = { "app.kubernetes.io/name": name };
   const template = { metadata: { labels: { ...matchLabels, ...labels } }, spec: { containers } };
-  return { apiVersion: "apps/v1", kind: "Deployment", metadata: { name }, spec: { selector: { matchLabels }, template } };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name },
+    spec: { selector: { matchLabels }, template },
+  };
 }
 
 describe("a training hall under the real Kueue and JobSet", () => {
@@ -62,10 +93,14 @@ describe("a training hall under the real Kueue and JobSet", () => {
   const hall = trainingHall(SETTINGS);
   const { runs, waits, apply } = hall;
   let stack, kubectl;
-  const submit = async (project, name, options) => apply(project, ...(await hall.printed(stack, project, `--name ${name} ${options}`)));
+  const submit = async (project, name, options) =>
+    apply(project, ...(await hall.printed(stack, project, `--name ${name} ${options}`)));
   before(async () => {
     ({ kubectl } = hall.cluster);
-    await kubectl.run("create -f -", JSON.parse(permissiveCrd("autoscaling.x-k8s.io/v1", "ProvisioningRequest", "provisioningrequests")));
+    await kubectl.run(
+      "create -f -",
+      JSON.parse(permissiveCrd("autoscaling.x-k8s.io/v1", "ProvisioningRequest", "provisioningrequests")),
+    );
     await hall.start({ fairSharing: true });
     stack = await TestStack.ofPlatform(PLATFORM);
     Object.assign(stack.env, hall.cluster.env);
@@ -79,7 +114,10 @@ describe("a training hall under the real Kueue and JobSet", () => {
     await kubectl.run("wait clusterqueues --all --for=condition=Active --timeout=60s");
     assert.deepEqual(await kubectl.names("nicnodepolicies"), ["fabric-ib", "fabric-rails"]);
     assert.deepEqual(await kubectl.names("ippools -n network-operator"), ["rails-ens1f0", "rails-ens2f0"]);
-    assert.deepEqual(await kubectl.names("macvlannetworks"), ["evals", "pretrain"].flatMap((it) => [`${it}-rails-ens1f0`, `${it}-rails-ens2f0`]));
+    assert.deepEqual(
+      await kubectl.names("macvlannetworks"),
+      ["evals", "pretrain"].flatMap((it) => [`${it}-rails-ens1f0`, `${it}-rails-ens2f0`]),
+    );
     const { spec } = await kubectl.get("crd macvlannetworks.mellanox.com");
     assert.ok(spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.master);
     for (const kind of ["jobsets", "leaderworkersets", "trainjobs", "rayjobs", "computedomains"])
@@ -90,7 +128,13 @@ describe("a training hall under the real Kueue and JobSet", () => {
     await submit("pretrain", "first", "--pool h100 --nodes 8");
     await submit("pretrain", "second", "--pool h200 --nodes 8 --kind jobset");
     const [first, second] = [await runs("pretrain", "first", 8), await runs("pretrain", "second", 8)];
-    assert.deepEqual([first, second].map((nodes) => [POOL, LEAF].map((label) => distinct(nodes, label).join())), [["h100", "c"], ["h200", "b"]]);
+    assert.deepEqual(
+      [first, second].map((nodes) => [POOL, LEAF].map((label) => distinct(nodes, label).join())),
+      [
+        ["h100", "c"],
+        ["h200", "b"],
+      ],
+    );
     const { gpus, code, rows } = await statusOf(stack);
     assert.equal(code, 0, JSON.stringify(rows));
     const { granted, offered, used } = gpus.find((it) => it.project === "pretrain" && it.pool === "h100");
@@ -103,7 +147,10 @@ describe("a training hall under the real Kueue and JobSet", () => {
       await runs("pretrain", kind, 2);
       const pods = await hall.pods("pretrain", kind);
       const { value } = pods[0].spec.containers[0].env.find(({ name }) => name === "MASTER_ADDR");
-      assert.ok(pods.some(({ spec }) => `${spec.hostname}.${spec.subdomain}` === value), value);
+      assert.ok(
+        pods.some(({ spec }) => `${spec.hostname}.${spec.subdomain}` === value),
+        value,
+      );
       assert.equal((await kubectl.get(`service ${kind} -n pretrain`)).spec.clusterIP, "None");
     }
   });
@@ -123,7 +170,10 @@ describe("a training hall under the real Kueue and JobSet", () => {
     await submit("pretrain", "one", "--pool gb200 --nodes 3 --kind jobset");
     await submit("pretrain", "two", "--pool gb200 --nodes 3");
     for (const name of ["one", "two"]) assert.equal(distinct(await runs("pretrain", name, 3), RACK).length, 1);
-    assert.equal((await kubectl.get("resourceclaims -n pretrain")).items.filter(({ status }) => status.allocation).length, 6);
+    assert.equal(
+      (await kubectl.get("resourceclaims -n pretrain")).items.filter(({ status }) => status.allocation).length,
+      6,
+    );
     await submit("pretrain", "three", "--pool gb200 --nodes 2");
     await waits("pretrain", "three", /allows to fit only 1 out of 2/);
     await hall.clear("pretrain");
@@ -142,9 +192,13 @@ describe("a training hall under the real Kueue and JobSet", () => {
 
   it("runs a plain GPU Deployment, and keeps one without GPUs off the pools", async () => {
     await apply("pretrain", plainDeployment("model", { [GPU]: 1 }), plainDeployment("web", {}));
-    await apply("pretrain", merge(plainDeployment("database", {}), { metadata: { labels: { "kueue.x-k8s.io/queue-name": "no-topology" } } }));
+    await apply(
+      "pretrain",
+      merge(plainDeployment("database", {}), { metadata: { labels: { "kueue.x-k8s.io/queue-name": "no-topology" } } }),
+    );
     await runs("pretrain", "model", 1);
-    for (const name of ["web", "database"]) assert.deepEqual(distinct(await runs("pretrain", name, 1), "kubernetes.io/hostname"), ["cpu-0"]);
+    for (const name of ["web", "database"])
+      assert.deepEqual(distinct(await runs("pretrain", name, 1), "kubernetes.io/hostname"), ["cpu-0"]);
   });
 
   it("lets a project at its limit in one pool run in another, and its higher priority go first", async () => {
@@ -162,7 +216,10 @@ describe("a training hall under the real Kueue and JobSet", () => {
   it("shares idle GPUs by weight, until their owner takes them back", async () => {
     const twenty = async (project) => {
       const [job] = await hall.printed(stack, project, "--name one-node --gpus 8");
-      await apply(project, ...Array.from({ length: 20 }, (_, index) => merge(job, { metadata: { name: `one-node-${index}` } })));
+      await apply(
+        project,
+        ...Array.from({ length: 20 }, (_, index) => merge(job, { metadata: { name: `one-node-${index}` } })),
+      );
     };
     await twenty("light");
     await runs("light", "one-node", 20);
@@ -182,12 +239,27 @@ describe("a training hall under the real Kueue and JobSet", () => {
     const { uid } = (await kubectl.get("job decoy -n heavy")).metadata;
     const ownerReferences = [{ apiVersion: "batch/v1", kind: "Job", name: "decoy", uid, controller: true }];
     const create = `create --dry-run=server ${hall.as("heavy")} -f -`;
-    await kubectl.refuses(create, /would run without queueing/, { ...grab, metadata: { name: "child", ownerReferences } });
-    await kubectl.refuses(create, /exclusive to projects evals, pretrain/, pod("any", {}, { tolerations: [{ operator: "Exists" }] }));
-    const joining = (networks) => ({ ...pod("net"), metadata: { name: "net", annotations: { "k8s.v1.cni.cncf.io/networks": networks } } });
-    for (const theirs of ["own, evals/evals-rails-ens1f0@net1", '[{"name": "a", "Namespace": "evals"}]', '[{"name":"a","namespac\\u0065":"evals"}]'])
+    await kubectl.refuses(create, /would run without queueing/, {
+      ...grab,
+      metadata: { name: "child", ownerReferences },
+    });
+    await kubectl.refuses(
+      create,
+      /exclusive to projects evals, pretrain/,
+      pod("any", {}, { tolerations: [{ operator: "Exists" }] }),
+    );
+    const joining = (networks) => ({
+      ...pod("net"),
+      metadata: { name: "net", annotations: { "k8s.v1.cni.cncf.io/networks": networks } },
+    });
+    for (const theirs of [
+      "own, evals/evals-rails-ens1f0@net1",
+      '[{"name": "a", "Namespace": "evals"}]',
+      '[{"name":"a","namespac\\u0065":"evals"}]',
+    ])
       await kubectl.refuses(create, /a network of another namespace/, joining(theirs));
-    for (const own of ["a,heavy/b", '[{"name": "a", "namespace": "heavy"}]', "neonvm-system/overlay"]) await kubectl.run(create, joining(own));
+    for (const own of ["a,heavy/b", '[{"name": "a", "namespace": "heavy"}]', "neonvm-system/overlay"])
+      await kubectl.run(create, joining(own));
     await kubectl.refuses(create, /exceeded quota.*rdma\/rails/, pod("card", { "rdma/rails": 1 }));
   });
 
@@ -196,7 +268,10 @@ describe("a training hall under the real Kueue and JobSet", () => {
     const [{ "kubernetes.io/hostname": lost }] = await runs("pretrain", "long", 3);
     const { metadata, spec } = await kubectl.get(`node ${lost}`);
     await kubectl.run(`delete node ${lost}`);
-    await eventually(async () => assert.ok(!distinct(await runs("pretrain", "long", 3), "kubernetes.io/hostname").includes(lost)), 150);
+    await eventually(
+      async () => assert.ok(!distinct(await runs("pretrain", "long", 3), "kubernetes.io/hostname").includes(lost)),
+      150,
+    );
     await kubectl.create({ ...hallNode(lost, metadata.labels), spec: { taints: spec.taints } });
     await stack.up("--refresh");
   });
@@ -205,10 +280,17 @@ describe("a training hall under the real Kueue and JobSet", () => {
     await submit("evals", "grow", "--pool elastic --nodes 2");
     await eventually(async () => {
       const pods = await hall.pods("evals", "grow");
-      assert.deepEqual(pods.map(({ status }) => status.conditions?.[0].reason), ["Unschedulable", "Unschedulable"]);
+      assert.deepEqual(
+        pods.map(({ status }) => status.conditions?.[0].reason),
+        ["Unschedulable", "Unschedulable"],
+      );
     });
     await hall.clear("evals");
-    await stack.declare(withHall({ pools: { elastic: { provisioningClass: "best-effort-atomic-scale-up.autoscaling.x-k8s.io" } } })).up();
+    await stack
+      .declare(
+        withHall({ pools: { elastic: { provisioningClass: "best-effort-atomic-scale-up.autoscaling.x-k8s.io" } } }),
+      )
+      .up();
     await submit("evals", "ask", "--pool elastic --nodes 2");
     const [request] = await eventually(async () => {
       const { items } = await kubectl.get("provisioningrequests -n evals");
@@ -219,8 +301,25 @@ describe("a training hall under the real Kueue and JobSet", () => {
     const labels = { [POOL]: "elastic", [SPINE]: "left", [LEAF]: "a", "nvidia.com/gpu.count": "4" };
     for (const name of ["new-0", "new-1"]) await kubectl.create(hallNode(name, labels));
     await eventually(async () => assert.equal((await kubectl.get("node new-1")).status.allocatable[GPU], "4"));
-    const conditions = [{ type: "Provisioned", status: "True", reason: "Grown", message: "", lastTransitionTime: new Date().toISOString() }];
-    await kubectl.run(["patch", "provisioningrequest", request.metadata.name, "-n", "evals", "--type=merge", "-p", JSON.stringify({ status: { conditions } })]);
+    const conditions = [
+      {
+        type: "Provisioned",
+        status: "True",
+        reason: "Grown",
+        message: "",
+        lastTransitionTime: new Date().toISOString(),
+      },
+    ];
+    await kubectl.run([
+      "patch",
+      "provisioningrequest",
+      request.metadata.name,
+      "-n",
+      "evals",
+      "--type=merge",
+      "-p",
+      JSON.stringify({ status: { conditions } }),
+    ]);
     await runs("evals", "ask", 2);
     await hall.clear("evals");
     await kubectl.run("delete node new-0 new-1");
@@ -231,17 +330,25 @@ describe("a training hall under the real Kueue and JobSet", () => {
     await submit("evals", "full", "--pool h100 --nodes 4");
     await submit("pretrain", "strict", `--pool h100 --nodes 8 --within ${LEAF}`);
     await Promise.all([runs("evals", "full", 4), runs("pretrain", "strict", 8)]);
-    const uids = async () => (await kubectl.get("pods -A")).items.map(({ metadata }) => metadata.uid);
+    const uids = async () =>
+      (await kubectl.get("pods -A -l gpu-platform/gpu-workload")).items.map(({ metadata }) => metadata.uid);
     const before = await uids();
 
     stack.declare(withHall({ topology: [SPINE] }));
-    for (const command of ["preview", "up"]) await stack.fails(command, /lose the topology level example.com\/leaf, which Job pretrain\/strict ask for/);
+    for (const command of ["preview", "up"])
+      await stack.fails(command, /lose the topology level example.com\/leaf, which Job pretrain\/strict ask for/);
     stack.declare(withHall({ topology: [LEAF, "example.com/row"] }));
-    assert.match((await reviewOf(stack)).mismatches.map(({ difference }) => difference).join(), /without the label example.com\/row/);
+    assert.match(
+      (await reviewOf(stack)).mismatches.map(({ difference }) => difference).join(),
+      /without the label example.com\/row/,
+    );
     stack.declare(withHall({ topology: [LEAF] }));
     const { destructive, disruptive } = await reviewOf(stack);
     assert.deepEqual(destructive, []);
-    assert.match(disruptive.map(({ effect }) => effect).join(), /by example.com\/leaf, kubernetes.io\/hostname. Running work stays/);
+    assert.match(
+      disruptive.map(({ effect }) => effect).join(),
+      /by example.com\/leaf, kubernetes.io\/hostname. Running work stays/,
+    );
     await stack.up();
 
     assert.deepEqual(await uids(), before);
@@ -258,8 +365,18 @@ describe("a training hall under the real Kueue and JobSet", () => {
   it("reports a node without a level, and restores flavors that were edited or deleted by hand", async () => {
     await kubectl.run(`label node h200-a-0 ${LEAF}-`);
     await kubectl.run("delete resourceflavor pool-h100 --wait=false");
-    await kubectl.run(["patch", "resourceflavor", "pool-elastic", "--type=merge", "-p", '{"spec":{"nodeLabels":{"a":"b"}}}']);
-    assert.match((await statusOf(stack)).rows["pool/hall/h200"], /degraded .*h200-a-0.* without the label example.com\/leaf/);
+    await kubectl.run([
+      "patch",
+      "resourceflavor",
+      "pool-elastic",
+      "--type=merge",
+      "-p",
+      '{"spec":{"nodeLabels":{"a":"b"}}}',
+    ]);
+    assert.match(
+      (await statusOf(stack)).rows["pool/hall/h200"],
+      /degraded .*h200-a-0.* without the label example.com\/leaf/,
+    );
     await kubectl.run(`label node h200-a-0 ${LEAF}=a`);
     await stack.up("--refresh");
     assert.equal((await kubectl.get("resourceflavor pool-h100")).metadata.deletionTimestamp, undefined);

@@ -39,7 +39,7 @@ export const nimbus: CloudRules<NimbusNetwork, NimbusNetwork, undefined> = {
       has: { metricsServer: true, loadBalancers: true, apiTunnel: true, selfSignedKubelets: false },
       rebootsForMig: true,
       gpuHosts: {},
- fabric: USUAL_FABRIC_FACTS,
+      fabric: USUAL_FABRIC_FACTS,
     },
     details: network,
   }),

@@ -79,7 +79,7 @@ const TAINTS = [
 ];
 const AMD = { gpu: { model: "MI300X", count: 8 }, taints: TAINTS };
 
-/** Between them, these reach every value that bundle 1.0.0 can pass to a chart. */
+/** Between them, these reach every value that the shipped bundles can pass to a chart. */
 export function everyApp(platform = {}) {
   const pools = {
     mig: { sharing: { mig: { "1g.10gb": 3, "3g.40gb": 1 }, timeSlice: 2 }, taints: TAINTS, rdma: true },
@@ -129,5 +129,28 @@ export function everyApp(platform = {}) {
     planned({ amd: AMD }, { backup: BUCKET, kaito: {} }, platform),
     planned({}, { kaito: {} }, { ...platform, clusterPlan: AKS }),
     planned({ rdma: { gpu: undefined, rdma: true, taints: TAINTS } }, {}, platform),
+    planned(
+      {
+        racks: {
+          gpu: { model: "GB200", count: 4 },
+          nvlinkDomain: 2,
+          fabric: "ib",
+          taints: TAINTS,
+          provisioningClass: "atomic",
+        },
+        railed: { fabric: "rails" },
+      },
+      {
+        bundle: "1.1.0",
+        queueing: "kueue",
+        topology: ["example.com/leaf"],
+        apps: { "kubeflow-trainer": "on", "kuberay-operator": "on", lws: "on" },
+        fabrics: {
+          ib: { type: "infiniband", driver: "doca" },
+          rails: { type: "roce", rails: { ens1f0: "192.168.0.0/20" } },
+        },
+      },
+      platform,
+    ),
   ];
 }

@@ -14,7 +14,7 @@ export function ownCluster(contexts, nodes) {
     env: {},
     kubectl: undefined,
     plane: undefined,
- folder: "",
+    folder: "",
     /** After `stop`, this makes another cluster, with a new address and new credentials. */
     async start() {
       const folder = folderWith();
@@ -23,7 +23,7 @@ export function ownCluster(contexts, nodes) {
       cluster.kubeconfig = kubeconfigOf(contexts.map((name) => ({ ...plane, name })));
       cluster.env = { KUBECONFIG: fileWith(cluster.kubeconfig, "kubeconfig") };
       cluster.plane = plane;
- cluster.folder = folder;
+      cluster.folder = folder;
       cluster.kubectl = Kubectl.with(cluster.kubeconfig);
     },
     stop: () => daemons?.stop(),

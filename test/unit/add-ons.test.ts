@@ -203,7 +203,9 @@ describe("Kueue", () => {
   const configOf = (kueue) => valuesOf("kueue", {}, { apps: { kueue } }).managerConfig?.controllerManagerConfigYaml;
 
   it("intercepts the pods of no built-in app, even one that is added later", () => {
-    const [{ operator, values }] = parse(configOf("on")).managedJobsNamespaceSelector.matchExpressions;
+    const { chart } = planned({}, { bundle: "1.1.0", apps: { kueue: "on" } }).apps.kueue;
+    const [{ operator, values }] = parse(chart.values.managerConfig.controllerManagerConfigYaml)
+      .managedJobsNamespaceSelector.matchExpressions;
     const charts = everyApp().flatMap(({ declared }) => declared.apps.filter(({ chart }) => chart));
     assert.deepEqual([operator, values.includes("default")], ["NotIn", false]);
     for (const { namespace } of charts) assert.ok(values.includes(namespace), namespace);

@@ -141,7 +141,8 @@ describe("a project's queue", () => {
     ]));
 
   it("lends nothing that only it could run on", () => {
-    const { resources } = queueOf({}, { a: { exclusiveTo: "p" } }).queues[0].clusterQueue.spec.resourceGroups[0].flavors[0];
+    const { resources } = queueOf({}, { a: { exclusiveTo: "p" } }).queues[0].clusterQueue.spec.resourceGroups[0]
+      .flavors[0];
     assert.equal(resources.find(({ name }) => name === GPU).lendingLimit, "0");
   });
 });

@@ -15,7 +15,10 @@ function plan(quota) {
   expectProblems(withQuota(quota));
   const [{ clusterGpus }, report] = [planned({ p: {} }), new ProblemReport()];
   const { hard } = planQuota(quota, { clusterGpus, user: {}, obstacle: ["", ""] }, report, report);
-  const queue = kueueScheduler.planQueue({ project: "v", namespace: "v", hard, borrowing: {}, clusterGpus, shares: [], settings: {} }, report);
+  const queue = kueueScheduler.planQueue(
+    { project: "v", namespace: "v", hard, borrowing: {}, clusterGpus, shares: [], settings: {} },
+    report,
+  );
   assert.deepEqual(report.problems.map(formatProblem), []);
   const [{ resources }] = queue.queues[0].clusterQueue.spec.resourceGroups[0].flavors;
   return { hard, queue: Object.fromEntries(resources.map(({ name, nominalQuota }) => [name, nominalQuota])) };

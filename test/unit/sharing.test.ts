@@ -86,7 +86,11 @@ describe("the workload helper", () => {
     theirs: { ...shared({}), taints: [{ key: "team", value: "a" }] },
   });
   const ask = (request, { scheduling, granted, ...site } = {}, report = new ProblemReport()) =>
- planWorkload(request, { clusterGpus, bundleFacts: { scheduling }, tenant: granted && { plan: { enforced: granted } }, ...site }, report);
+    planWorkload(
+      request,
+      { clusterGpus, bundleFacts: { scheduling }, tenant: granted && { plan: { enforced: granted } }, ...site },
+      report,
+    );
   const refuses = (request, reason, site = {}) => {
     const report = new ProblemReport();
     ask(request, site, report);

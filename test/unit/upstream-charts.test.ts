@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { parse, parseAllDocuments } from "yaml";
 import { referenceCrds, referenceFile } from "../../lab/upstream";
 import { isMap, mapValues, merge, valueAt } from "../../src/base/data";
+import { DRA_DRIVER } from "../../src/model/bundle/apps/dra-driver";
+import { JOB_OPERATORS } from "../../src/model/bundle/apps/job-operators";
 import { everyApp } from "../support/bundles";
 import { needsSharedData } from "../support/shared";
 
@@ -23,9 +25,20 @@ const UNLISTED = {
 /** Values that packaging changes. */
 const PUBLISHED = {
   kueue: { controllerManager: { manager: { image: { repository: "registry.k8s.io/kueue/kueue" } } } },
+  jobset: { image: { repository: "registry.k8s.io/jobset/jobset" } },
 };
 /** Those whose data is only in `upstream-added`, which may be missing. */
-const ADDED = ["keda", "kueue", "metallb", "network-operator", "snapshot-controller", "trivy-operator", "vpa"];
+const ADDED = [
+  "keda",
+  "kueue",
+  "metallb",
+  "network-operator",
+  "snapshot-controller",
+  "trivy-operator",
+  "vpa",
+  ...JOB_OPERATORS,
+  DRA_DRIVER,
+];
 const hasValues = (app) => referenceFile(app, "values.yaml") !== undefined;
 
 function defaultsOf(app) {
@@ -70,6 +83,10 @@ function closed(schema) {
   return properties ? { ...schema, properties: mapValues(properties, closed), additionalProperties: false } : schema;
 }
 
+/** Go's patterns may carry a flag inside. */
+const goPattern = (pattern, flags) =>
+  new RegExp(pattern.replace("(?i)", ""), pattern.includes("(?i)") ? `${flags}i` : flags);
+
 function checkedCharts(platform) {
   const apps = everyApp(platform).flatMap(({ declared, clusterGpus }) =>
     declared.apps.map((app) => ({ ...app, clusterGpus })),
@@ -85,7 +102,7 @@ function checkedCharts(platform) {
     }));
 }
 
-describe("bundle 1.0.0 against upstream's charts", () => {
+describe("the shipped bundles against upstream's charts", () => {
   needsSharedData();
   let plain, mirrored;
   const registries = { "mirror.example.com": { username: "robot", password: { secret: "registry" } } };
@@ -133,15 +150,23 @@ describe("bundle 1.0.0 against upstream's charts", () => {
   it("declares objects that their apps' CRDs accept, with no unknown field", () => {
     const checked = new Set();
     for (const { name, objects } of everyApp().flatMap(({ declared }) => declared.apps)) {
-      for (const { apiVersion, kind, spec } of objects.filter(({ kind }) => !checked.has(kind))) {
+      for (const { apiVersion, kind, spec } of objects) {
         const schema = specSchemaOf(name, apiVersion, kind);
         if (!schema || !spec) continue;
-        const validate = new Ajv({ strict: false, validateFormats: false }).compile(closed(schema));
+        const validate = new Ajv({ strict: false, validateFormats: false, code: { regExp: goPattern } }).compile(
+          closed(schema),
+        );
         assert.ok(validate(withoutUndefined(spec)), `${kind}: ${JSON.stringify(validate.errors)}`);
         checked.add(kind);
       }
     }
-    const kinds = { velero: "Schedule", metallb: "IPAddressPool", "network-operator": "NicClusterPolicy" };
+    const kinds = {
+      velero: "Schedule",
+      metallb: "IPAddressPool",
+      "network-operator": "NicNodePolicy",
+      kueue: "Topology",
+      "kubeflow-trainer": "ClusterTrainingRuntime",
+    };
     for (const [app, kind] of Object.entries(kinds)) assert.ok(checked.has(kind) || !hasValues(app), kind);
   });
 
@@ -165,6 +190,7 @@ describe("bundle 1.0.0 against upstream's charts", () => {
       "amd-gpu-operator": [`${NFD}.worker.tolerations`, ...amd.map((path) => `deviceConfig.spec.${path}`)],
       hami: ["devicePlugin.tolerations"],
       metallb: ["speaker.tolerations"],
+      [DRA_DRIVER]: ["kubeletPlugin.tolerations"],
       "network-operator": [`${NFD}.worker.tolerations`],
       velero: ["nodeAgent.tolerations"],
       cilium: ["tolerations", "envoy.tolerations"],
@@ -195,7 +221,7 @@ describe("bundle 1.0.0 against upstream's charts", () => {
     }
     // Parts that the bundle leaves off, and the user's own driver image.
     const unused =
-      /^(remediation|deviceConfig.spec.driver|mockDevicePlugin|encryption|nodeinit|preflight|clustermesh|authentication|speaker.frr|kueueViz|sriov-network-operator|maintenance-operator-chart)\./;
+      /^(remediation|deviceConfig.spec.driver|mockDevicePlugin|encryption|nodeinit|preflight|clustermesh|authentication|speaker.frr|kueueViz|runtimes|dataCache|sriov-network-operator|maintenance-operator-chart)\./;
     // KEDA's global registry wins over each image's own.
     const isOverridden = (app, path) => app === "keda" && /^image\.\w+\.registry$/.test(path);
     const publicImage = /^([a-z0-9-]+\.)+(io|com)(\/[\w./:@-]*)?$|^(rocm\/|busybox)/;

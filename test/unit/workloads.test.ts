@@ -112,7 +112,8 @@ describe("virtual clusters, targets and VMs", () => {
   it("refuse a manager that is its own worker", () =>
     assertProblems(
       problemsOf(merge(BASE, overflow({ scheduler: "kueue" }))),
-      /MultiKueue connects/, /cannot be a worker too.* Or use Admiralty/,
+      /MultiKueue connects/,
+      /cannot be a worker too.* Or use Admiralty/,
     ));
 
   it("warn that MultiKueue needs six operators on each worker, until the manager names its kinds of job", () => {

@@ -22,7 +22,7 @@ const OF_AKS = {
   // As in Azure's guide to InfiniBand on AKS.
   fabric: {
     hasRoce: false,
-    
+
     driver: "doca",
     driverEnv: { OFED_BLACKLIST_MODULES_FILE: "/host/etc/modprobe.d/blacklist-ofed-modules.conf" },
     pciDevices: ["101c", "101e"],

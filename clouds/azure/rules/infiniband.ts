@@ -8,7 +8,10 @@ export function checkInfiniband(spec: GpuPoolSpec, size: Size, report: ProblemRe
   if (fabric === undefined && !rdma) return;
   const here = report.at(fabric === undefined ? "rdma" : "fabric");
   if (size.isKnown && !size.infiniband)
-    return here.error(`${size.name} has no InfiniBand.`, "Use a size with an r in its name, such as Standard_ND96isr_H100_v5.");
+    return here.error(
+      `${size.name} has no InfiniBand.`,
+      "Use a size with an r in its name, such as Standard_ND96isr_H100_v5.",
+    );
   here.warn(
     "Nodes share a fabric only with the subscription's feature AKSInfinibandSupport, and only within a pool.",
     "Register it before the pool is made.",

@@ -171,7 +171,7 @@ const isDriverFromAks = ({ azureDriver }: GpuPoolSpec, { gpuModel, needsGridDriv
 
 function driverOf(spec: GpuPoolSpec, size: Size, report: ProblemReport): CreateOnly["gpuProfile"] {
   const { azureDriver, driver, os = AZURE_POOL_DEFAULTS.os, sharing } = spec;
- checkInfiniband(spec, size, report);
+  checkInfiniband(spec, size, report);
   const { name, gpuModel, needsGridDriver = false } = size;
   if (sharing?.mig && size.isMigUnconfirmed)
     report.at("sharing", "mig").warn(`AKS does not list MIG for ${name}.`, "Try it on one node first.");

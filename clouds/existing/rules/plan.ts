@@ -20,7 +20,7 @@ export function existingCluster(
     api: undefined,
     systemNodes: undefined,
     cni: "provided",
- fabric: USUAL_FABRIC_FACTS,
+    fabric: USUAL_FABRIC_FACTS,
     ...factsOf(distribution),
   };
   return { facts, details: distribution && { distribution } };

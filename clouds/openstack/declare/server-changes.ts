@@ -12,8 +12,8 @@ export interface Wanted {
   /** In the order of the servers. A preview does not know the IDs of new ports. */
   readonly portIds: readonly (string | undefined)[];
   /** Likewise, the hash of each one's further ports. Empty without any. */
- readonly furtherPorts: readonly (string | undefined)[];
- readonly imageId: string;
+  readonly furtherPorts: readonly (string | undefined)[];
+  readonly imageId: string;
   readonly settings: string;
   /** The flavor assumed for servers whose metadata records none. */
   readonly firstFlavor?: string;
@@ -33,8 +33,10 @@ async function changeOf(
   cloud: CloudLookups,
   plan: ServerSetPlan,
   { name, isToReplace }: Server,
-  index: number, wanted: Wanted): Promise<ServerChange> {
- const portId = wanted.portIds[index];
+  index: number,
+  wanted: Wanted,
+): Promise<ServerChange> {
+  const portId = wanted.portIds[index];
   const onPort = portId === undefined ? undefined : await cloud.serverOn(portId);
   const present = onPort ?? (await cloud.serverNamed(name, plan.ownerTags));
   if (!present) return { name, attempt: 1, isCreated: true, deletes: false };
@@ -45,7 +47,11 @@ async function changeOf(
   // or that is newly listed in `replace`.
   const mustReplace = neverBooted(present) || !hasFlavor || (isToReplace === true && !recorded("replaced"));
   const isCreated =
-    mustReplace || !onPort || recorded("image") !== wanted.imageId || recorded("settings") !== wanted.settings || (recorded("furtherPorts") ?? "") !== wanted.furtherPorts[index];
+    mustReplace ||
+    !onPort ||
+    recorded("image") !== wanted.imageId ||
+    recorded("settings") !== wanted.settings ||
+    (recorded("furtherPorts") ?? "") !== wanted.furtherPorts[index];
   const attempt = Number(recorded("attempt") ?? 1) + (mustReplace ? 1 : 0);
   return { name, attempt, isCreated, deletes: isCreated && !neverBooted(present), present };
 }
@@ -64,9 +70,7 @@ export async function planChanges(
   wanted: Wanted,
   { component, isRolling, isQuotaPending }: ChangeContext,
 ): Promise<ServerChange[]> {
-  const changes = await Promise.all(
-    plan.servers.map((server, index) => changeOf(cloud, plan, server, index, wanted)),
-  );
+  const changes = await Promise.all(plan.servers.map((server, index) => changeOf(cloud, plan, server, index, wanted)));
   const obstacles = await cloud.capacity.obstacles({
     ...plan,
     imageId: wanted.imageId,

@@ -76,8 +76,8 @@ export class ServerSet<S extends Server = Server> {
    */
   readonly changes: pulumi.Output<ServerChange[]>;
   /** By server. */
- private readonly furtherPortIds: ReadonlyMap<string, pulumi.Output<string>[]>;
- private readonly imageId: pulumi.Output<string>;
+  private readonly furtherPortIds: ReadonlyMap<string, pulumi.Output<string>[]>;
+  private readonly imageId: pulumi.Output<string>;
   private readonly settings: string;
   private readonly children: Children;
   private readonly onError: pulumi.ErrorHook;
@@ -113,10 +113,14 @@ export class ServerSet<S extends Server = Server> {
     }));
 
     const declareFurtherPorts = furtherPortsOf(children, plan, setOptions.groupIds);
-    this.furtherPortIds = new Map(plan.servers.map((server) => [server.name, declareFurtherPorts(server).map(({ id }) => id)]));
+    this.furtherPortIds = new Map(
+      plan.servers.map((server) => [server.name, declareFurtherPorts(server).map(({ id }) => id)]),
+    );
 
     const wanted = {
-      furtherPorts: Promise.all([...this.furtherPortIds.values()].map((ids) => (ids.length > 0 ? ifKnown(hashOf(ids)) : Promise.resolve("")))),
+      furtherPorts: Promise.all(
+        [...this.furtherPortIds.values()].map((ids) => (ids.length > 0 ? ifKnown(hashOf(ids)) : Promise.resolve(""))),
+      ),
       portIds: Promise.all(this.serverPorts.map(({ port }) => ifKnown(port.id))),
       imageId: this.imageId,
       settings: this.settings,
@@ -185,7 +189,7 @@ export class ServerSet<S extends Server = Server> {
     const { children, imageId, group } = this;
     const { flavor, bootVolume, zone, ownerTags, metadata } = this.plan;
     const further = this.furtherPortIds.get(name) ?? [];
- const volume = bootVolume && {
+    const volume = bootVolume && {
       uuid: imageId,
       sourceType: "image",
       destinationType: "volume",
@@ -215,7 +219,7 @@ export class ServerSet<S extends Server = Server> {
         [image]: imageId,
         [port]: portId,
         ...(further.length > 0 && { [furtherPorts]: hashOf(further) }),
- [settings]: this.settings,
+        [settings]: this.settings,
         [attempt]: this.changes.apply((all) => String(all.find((it) => it.name === name)?.attempt)),
         [SERVER_MARKS.flavor]: flavor.name,
         ...(isToReplace && { [replaced]: "true" }),

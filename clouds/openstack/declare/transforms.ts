@@ -21,8 +21,8 @@ export type OpenStackTransforms = {
   readonly securityGroupRule?: Transform<networking.SecGroupRuleArgs>;
   readonly port?: Transform<networking.PortArgs>;
   /** Those of a pool's `ports`. */
- readonly furtherPort?: Transform<networking.PortArgs>;
- readonly floatingIp?: Transform<networking.FloatingIpArgs>;
+  readonly furtherPort?: Transform<networking.PortArgs>;
+  readonly floatingIp?: Transform<networking.FloatingIpArgs>;
   readonly serverGroup?: Transform<compute.ServerGroupArgs>;
   readonly server?: Transform<compute.InstanceArgs>;
   readonly loadBalancer?: Transform<loadbalancer.LoadBalancerArgs>;

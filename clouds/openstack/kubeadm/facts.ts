@@ -27,7 +27,7 @@ function factsOf(plan: KubeadmPlan): ClusterFacts {
     has: { metricsServer: false, loadBalancers: true, apiTunnel: false, selfSignedKubelets: true },
     rebootsForMig: false,
     gpuHosts: {},
- fabric: USUAL_FABRIC_FACTS,
+    fabric: USUAL_FABRIC_FACTS,
   };
 }
 
@@ -56,7 +56,7 @@ export function planOpenStackPool(
       gpu,
       gpuModels,
       kvm: spec.kvm ?? bareMetal,
- ...((spec.fabric !== undefined || spec.rdma) && { unlimitedMemlock: spec.unlimitedMemlock ?? true }),
+      ...((spec.fabric !== undefined || spec.rdma) && { unlimitedMemlock: spec.unlimitedMemlock ?? true }),
       ...(plan.flavor.architecture === "aarch64" && { architecture: "arm64" }),
     },
     machines: { flavor, hourlyPrice, isStopped: false, isSpot: false, toReplace: namesToReplace(plan) },

@@ -132,10 +132,10 @@ export class CloudLookups {
   }
 
   portNetwork(nameOrId: string): Promise<PortNetwork> {
- return findPortNetwork(this.api, nameOrId);
- }
+    return findPortNetwork(this.api, nameOrId);
+  }
 
- async cidrsOf(networkId: string): Promise<string[]> {
+  async cidrsOf(networkId: string): Promise<string[]> {
     return (
       await this.api.list<{ cidr: string }>("Neutron", "/subnets", { network_id: networkId, ip_version: "4" })
     ).map(({ cidr }) => cidr);

@@ -48,7 +48,10 @@ export function planComputeServers(
         "Nothing can be added to this kind of user data, so the servers keep their limit on locked memory, which RDMA needs lifted.",
         "Lift it there, or write a #cloud-config or a script.",
       );
-  if (typeof userData === "string" && new TextEncoder().encode(hasPorts ? withUnlockedMemory(userData) : userData).length > MAX_USER_DATA) {
+  if (
+    typeof userData === "string" &&
+    new TextEncoder().encode(hasPorts ? withUnlockedMemory(userData) : userData).length > MAX_USER_DATA
+  ) {
     report.at("userData").error(`Nova takes ${MAX_USER_DATA} bytes at most.`, "Let the servers fetch the rest.");
   }
 

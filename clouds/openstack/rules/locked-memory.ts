@@ -20,7 +20,8 @@ const PART_TYPES = [
 
 const typeOf = (userData: string) => PART_TYPES.find(([start]) => start.test(userData.trimStart()))?.[1];
 
-export const canUnlockMemory = (userData: string | undefined): boolean => userData === undefined || typeOf(userData) !== undefined;
+export const canUnlockMemory = (userData: string | undefined): boolean =>
+  userData === undefined || typeOf(userData) !== undefined;
 
 /** User data of another kind, such as MIME or Ignition, stays as it is. */
 export function withUnlockedMemory(userData: string | undefined): string | undefined {

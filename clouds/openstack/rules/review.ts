@@ -22,7 +22,7 @@ const SETTINGS: Record<string, string> = {
   [SERVER_MARKS.image]: "image",
   [SERVER_MARKS.port]: "network port",
   [SERVER_MARKS.furtherPorts]: "further ports",
- [SERVER_MARKS.settings]: "boot settings",
+  [SERVER_MARKS.settings]: "boot settings",
   [SERVER_MARKS.attempt]: "boot attempt",
 };
 

@@ -17,7 +17,7 @@ export const settingsHash = (plan: ServerSetPlan, revision?: unknown): string =>
     zone: plan.zone,
     antiAffinity: plan.antiAffinity,
     revision: revision,
- ports: plan.ports.length > 0 ? plan.ports.map(portHash) : undefined,
+    ports: plan.ports.length > 0 ? plan.ports.map(portHash) : undefined,
   });
 
 export interface RebootTarget {

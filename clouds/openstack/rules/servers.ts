@@ -45,8 +45,8 @@ export const SERVER_MARKS = {
   image: "gpu_platform_image",
   port: "gpu_platform_port",
   /** A hash of the IDs of its further ports. */
- furtherPorts: "gpu_platform_further_ports",
- settings: "gpu_platform_settings",
+  furtherPorts: "gpu_platform_further_ports",
+  settings: "gpu_platform_settings",
   attempt: "gpu_platform_attempt",
   /** As declared. Nova's own record is lost to the provider once an operator has recreated the flavor. */
   flavor: "gpu_platform_flavor",
@@ -121,9 +121,14 @@ export function planServerSet(
     flavor,
     image: { id, distro, version, repin, ...needs, architecture, bareMetal, gpu },
     bootVolume: bootVolume && { gigabytes: gibibytes(bootVolume.size), type: bootVolume.type },
-    antiAffinity, zone,
- ports: sortedEntries(settings.ports).map(([name, port]) => ({ ...port, name, vnicType: port.vnicType ?? PORT_DEFAULTS.vnicType })),
- metadata: metadataOf(tags, report.at("tags")),
+    antiAffinity,
+    zone,
+    ports: sortedEntries(settings.ports).map(([name, port]) => ({
+      ...port,
+      name,
+      vnicType: port.vnicType ?? PORT_DEFAULTS.vnicType,
+    })),
+    metadata: metadataOf(tags, report.at("tags")),
   };
 }
 

@@ -13,9 +13,25 @@ import { topologyMismatches } from "../../model/scheduling/live-topology";
 import type { StackCluster } from "../../state/clusters";
 import type { Deployment } from "../../state/deployment";
 import { dynamicType, type RecordedComponent, type StoredResource } from "../../state/record";
-import { activityFindings, broken, type Conditioned, degraded, expiryFindings, type Finding, HEALTHY, readinessFindings } from "../../status/findings";
+import {
+  activityFindings,
+  broken,
+  type Conditioned,
+  degraded,
+  expiryFindings,
+  type Finding,
+  HEALTHY,
+  readinessFindings,
+} from "../../status/findings";
 import { declaredLabelsAndTaints, nodeDriftFindings } from "../../status/label-drift";
-import { driverFindings, fabricFindings, maintenanceFinding, missingNodeFindings, nodeReadiness, poolNodeFinding } from "../../status/nodes";
+import {
+  driverFindings,
+  fabricFindings,
+  maintenanceFinding,
+  missingNodeFindings,
+  nodeReadiness,
+  poolNodeFinding,
+} from "../../status/nodes";
 import { probe } from "../../status/probe";
 import { declaredMarks, isSelectedBy, selectionOf } from "../../status/selected-nodes";
 import type { LiveClusters } from "../live-clusters";
@@ -70,18 +86,25 @@ export class ClusterProbes {
         : nodeDriftFindings(node, selection ? marks : declared.get(name));
       if (maintenance.has(name)) return [maintenanceFinding(node, await podsOn(api, name)), ...drift];
       if (selection?.unfit.has(node)) return [nodeReadiness(node)];
-      return [poolNodeFinding(node, summary), ...driverFindings(node, summary), ...fabricFindings(node, summary), ...drift];
+      return [
+        poolNodeFinding(node, summary),
+        ...driverFindings(node, summary),
+        ...fabricFindings(node, summary),
+        ...drift,
+      ];
     };
     return [
       ...missingNodeFindings(nodes, [...declared.keys()], summary),
       ...(selection?.findings ?? []),
- ...this.topologyFindings(component, nodes),
+      ...this.topologyFindings(component, nodes),
       ...(await Promise.all(nodes.map(findingsOf))).flat(),
     ];
   }
 
   private topologyFindings({ summary }: RecordedComponent, nodes: readonly KubeNode[]): Finding[] {
-    const bundle = this.deployment.components.find((it) => it.kind === "bundle" && it.summary.cluster === summary.cluster);
+    const bundle = this.deployment.components.find(
+      (it) => it.kind === "bundle" && it.summary.cluster === summary.cluster,
+    );
     const placed = bundle?.summary.placedPools?.find(({ name }) => name === summary.name);
     return placed ? topologyMismatches({ ...placed, nvlinkDomain: summary.nvlinkDomain }, nodes).map(degraded) : [];
   }

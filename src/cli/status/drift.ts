@@ -88,7 +88,11 @@ export class DriftProbes {
 
   /** A refresh drops a deleted policy from the state, but the summary still shows that one is needed. */
   private lostExclusion(component: RecordedComponent): Finding[] {
-    if (component.kind !== "dataset" && (component.summary.exclusiveTo ?? component.summary.exclusiveToGroup) === undefined) return [];
+    if (
+      component.kind !== "dataset" &&
+      (component.summary.exclusiveTo ?? component.summary.exclusiveToGroup) === undefined
+    )
+      return [];
     const held = this.deployment.childrenOf(component).map(({ urn }) => shortTypeOf(urn));
     return ADMISSION_KINDS.filter((kind) => !held.includes(kind)).map((kind) => goneFinding(`Its ${kind}`));
   }

@@ -27,9 +27,9 @@ export interface GpuUse {
   readonly project: string;
   readonly cluster: string;
   readonly resource: string;
- /** Set where quota is by pool. */
- readonly pool?: string;
- readonly granted: number;
+  /** Set where quota is by pool. */
+  readonly pool?: string;
+  readonly granted: number;
   /** On top of `granted`. Set if the project has a queue. */
   readonly mayBorrow?: number;
   /**
@@ -92,14 +92,13 @@ export class ProjectProbes {
       });
       const nodes = live?.[0].filter((node) => isReady(node) && !node.spec?.unschedulable);
       if (inCluster.pools) return this.poolUse(project, inCluster, nodes);
- return sortedEntries(quota).flatMap(([key, amount]) => {
+      return sortedEntries(quota).flatMap(([key, amount]) => {
         const deviceClass = deviceClassIn(key);
         const resource = deviceClass ? `deviceClass/${deviceClass}` : extendedResourceIn(key);
         const granted = amountOf(amount);
         const mayBorrow = queue && amountOf(getOwn(queue.borrowing, key) ?? 0);
         if (resource === undefined || (granted === 0 && !mayBorrow)) return [];
-        const offered =
-          nodes && !deviceClass ? offeredBy(nodes, resource) : null;
+        const offered = nodes && !deviceClass ? offeredBy(nodes, resource) : null;
         const used = live ? amountOf(getOwn(live[1]?.status?.used, key) ?? 0) : null;
         return { project, cluster, resource, offered, granted, mayBorrow, used };
       });
@@ -108,22 +107,42 @@ export class ProjectProbes {
   }
 
   /** `nodes` is undefined if the cluster is unreachable. */
-  private async poolUse(project: string, inCluster: ProjectInCluster, nodes: readonly KubeNode[] | undefined): Promise<GpuUse[]> {
+  private async poolUse(
+    project: string,
+    inCluster: ProjectInCluster,
+    nodes: readonly KubeNode[] | undefined,
+  ): Promise<GpuUse[]> {
     const { cluster, at, pools = [], queue } = inCluster;
-    const queues = nodes && (await this.live.list<LiveQueue>(at, CLUSTER_QUEUES).catch((error: unknown) => {
-      if (!(error instanceof Failure)) throw error;
-    }));
+    const queues =
+      nodes &&
+      (await this.live.list<LiveQueue>(at, CLUSTER_QUEUES).catch((error: unknown) => {
+        if (!(error instanceof Failure)) throw error;
+      }));
     const reserved = queues
       ?.filter(({ metadata }) => metadata.name === queue?.name || metadata.name === queue?.noTopology?.name)
       .flatMap(({ status }) => status?.flavorsReservation ?? []);
     return pools.map(({ pool, label, resource, amount, mayBorrow }) => {
-      const summary = this.deployment.components.find((it) => it.kind === "pool" && it.name === `${cluster}/${pool}`)?.summary;
-      const members = nodes?.filter((node) => getOwn(node.metadata?.labels, POOL_LABEL) === label || (summary?.selector && isSelectedBy(summary, node)));
+      const summary = this.deployment.components.find(
+        (it) => it.kind === "pool" && it.name === `${cluster}/${pool}`,
+      )?.summary;
+      const members = nodes?.filter(
+        (node) =>
+          getOwn(node.metadata?.labels, POOL_LABEL) === label || (summary?.selector && isSelectedBy(summary, node)),
+      );
       const totals = reserved
         ?.filter(({ name }) => name === flavorName({ label }))
         .flatMap(({ resources }) => resources.filter(({ name }) => name === resource));
       const used = totals ? sum(totals.map(({ total }) => amountOf(total))) : null;
-      return { project, cluster, resource, pool, offered: members ? offeredBy(members, resource) : null, granted: amount, mayBorrow, used };
+      return {
+        project,
+        cluster,
+        resource,
+        pool,
+        offered: members ? offeredBy(members, resource) : null,
+        granted: amount,
+        mayBorrow,
+        used,
+      };
     });
   }
 
@@ -174,7 +193,9 @@ export class ProjectProbes {
     const queues = await this.live.list<Conditioned>(at, CLUSTER_QUEUES);
     return [
       ...activityFindings(`Its queue on ${cluster}`, queue.name, queues),
-      ...(queue.noTopology ? activityFindings(`Its queue ${NO_TOPOLOGY_QUEUE} on ${cluster}`, queue.noTopology.name, queues) : []),
+      ...(queue.noTopology
+        ? activityFindings(`Its queue ${NO_TOPOLOGY_QUEUE} on ${cluster}`, queue.noTopology.name, queues)
+        : []),
     ];
   }
 }

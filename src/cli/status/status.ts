@@ -117,7 +117,7 @@ function print(health: Health, rows: readonly Row[], gpus: readonly GpuUse[]): v
     [
       it.project,
       it.cluster,
-      it.resource,
+      it.pool === undefined ? it.resource : `${it.resource} in pool ${it.pool}`,
       it.offered,
       it.mayBorrow ? `${it.granted} (+${it.mayBorrow})` : it.granted,
       it.used,

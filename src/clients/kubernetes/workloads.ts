@@ -6,7 +6,9 @@ export interface KueueWorkload {
   readonly metadata: V1ObjectMeta;
   readonly spec: {
     readonly podSets: readonly {
-      readonly topologyRequest?: Readonly<Partial<Record<"required" | "preferred" | "podSetSliceRequiredTopology", string>>>;
+      readonly topologyRequest?: Readonly<
+        Partial<Record<"required" | "preferred" | "podSetSliceRequiredTopology", string>>
+      >;
     }[];
   };
   readonly status?: {

@@ -26,6 +26,5 @@ export const foreignNetwork: Rule = {
   name: "foreignNetwork",
   exemption: "networkPolicies",
   violations: `${literal(NETWORK_ANNOTATIONS)}.map(key, it.metadata.?annotations[?key].orValue("")).filter(text, text.contains("{") ? ${FOREIGN_IN_JSON} : ${FOREIGN_IN_LIST})`,
-  message:
-    "{} names a network of another namespace. Use one of this project's, which `gpu-platform workload` prints.",
+  message: "{} names a network of another namespace. Use one of this project's, which `gpu-platform workload` prints.",
 };

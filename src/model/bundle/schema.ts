@@ -2,7 +2,27 @@
 import { isAddressRange, isCidr } from "../../base/addresses";
 import { WEEKDAYS } from "../../base/time";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
-import { addressing, cidr, cron, cronUpTo, dnsLabel, duration, either, flag, labels, listOf, matching, named, objectName, oneOf, secret, section, text, url, wholeNumber } from "../../schema/values";
+import {
+  addressing,
+  cidr,
+  cron,
+  cronUpTo,
+  dnsLabel,
+  duration,
+  either,
+  flag,
+  labels,
+  listOf,
+  matching,
+  named,
+  objectName,
+  oneOf,
+  secret,
+  section,
+  text,
+  url,
+  wholeNumber,
+} from "../../schema/values";
 import { fabrics } from "../fabric/schema";
 import { kueue, queueing, quotaBy, scheduling, topology } from "../scheduling/schema";
 import { neonvm } from "../vm/schema";
@@ -90,10 +110,10 @@ export const bundleKeys = {
   gpuHosts: gpuHosts.optional().describe("How the NVIDIA hosts differ from stock Ubuntu with containerd."),
   scheduling: scheduling.optional().describe("How GPU pods are placed."),
   queueing,
- quotaBy,
- topology,
- fabrics: fabrics.optional(),
- kueue: kueue.optional().describe("Settings of the bundle's Kueue."),
+  quotaBy,
+  topology,
+  fabrics: fabrics.optional(),
+  kueue: kueue.optional().describe("Settings of the bundle's Kueue."),
   gpuMetrics: gpuMetrics
     .optional()
     .describe("Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator."),

@@ -36,8 +36,11 @@ export function checkTraining({ settings, clusterGpus, clusterPlan: { facts } }:
   }
 }
 
-
-export function checkTrainingApps(plans: readonly AppPlan[], { clusterGpus, settings }: Target, report: ProblemReport): void {
+export function checkTrainingApps(
+  plans: readonly AppPlan[],
+  { clusterGpus, settings }: Target,
+  report: ProblemReport,
+): void {
   const apps = plans.map(({ name }) => name);
   const kueue = plans.find(({ name }) => name === "kueue");
   const mapsChannels = JSON.stringify(kueue?.chart?.values ?? "").includes(CHANNEL_CLASS);
@@ -46,7 +49,10 @@ export function checkTrainingApps(plans: readonly AppPlan[], { clusterGpus, sett
     if (nvlinkDomain && !apps.includes(DRA_DRIVER))
       here
         .at("pools", name, "nvlinkDomain")
-        .error(`ComputeDomains need the app ${DRA_DRIVER}.`, "Use bundle 1.1.0 or later, and leave the app on or mark it external.");
+        .error(
+          `ComputeDomains need the app ${DRA_DRIVER}.`,
+          "Use bundle 1.1.0 or later, and leave the app on or mark it external.",
+        );
     if (nvlinkDomain && settings.queueing === "kueue" && !mapsChannels)
       here
         .at("pools", name, "nvlinkDomain")

@@ -22,7 +22,10 @@ function checkRails(
   if (entries.length === 0)
     report
       .dependsOn(report.at("rails"))
-      .error("RoCE finds its peers by IP address, so pods need a network on each rail.", "Add rails: { INTERFACE: CIDR }.");
+      .error(
+        "RoCE finds its peers by IP address, so pods need a network on each rail.",
+        "Add rails: { INTERFACE: CIDR }.",
+      );
   for (const [master, cidr] of entries) {
     const here = report.at("rails", master);
     const clash = taken.find(([range]) => isIpv4Cidr(range) && overlaps(range, cidr));
@@ -44,7 +47,8 @@ function checkFabric(name: string, spec: FabricSpec, facts: FabricFacts, report:
   if (spec.type === "roce" && !facts.hasRoce)
     report.at("type").error("This cloud's machines have no RoCE.", "Use type: infiniband.");
   for (const key of spec.type === "roce" ? [] : (["rails", "mtu", "addressesPerNode"] as const))
-    if (spec[key] !== undefined) report.at(key).error("This is for RoCE: InfiniBand needs no IP network.", "Remove it.");
+    if (spec[key] !== undefined)
+      report.at(key).error("This is for RoCE: InfiniBand needs no IP network.", "Remove it.");
 }
 
 /** `report` is scoped to the cluster. */
@@ -62,7 +66,9 @@ export function checkFabrics(
     checkFabric(name, spec, facts, here);
     if (spec.type === "roce") checkRails(name, spec, sum(members.map(({ size }) => size.max)), taken, here);
     if (members.length === 0)
-      here.dependsOn(report.at("pools")).warn("No pool is on this fabric.", `Give a pool fabric: ${name}, or remove it.`);
+      here
+        .dependsOn(report.at("pools"))
+        .warn("No pool is on this fabric.", `Give a pool fabric: ${name}, or remove it.`);
   }
   for (const { name, fabric } of pools) {
     if (fabric === undefined || getOwn(declared, fabric)) continue;
@@ -76,7 +82,7 @@ export function checkFabrics(
   if (limited.length > 0)
     report
       .at("pools", limited[0] ?? "")
-.warn(
+      .warn(
         `RDMA needs unlimited locked memory, or NCCL silently falls back to TCP. Only a privileged project can lift containerd's limit of 8 MiB on pool ${list(limited)}.`,
         "Give containerd's systemd unit LimitMEMLOCK=infinity on the nodes, and say so with the pool's unlimitedMemlock: true.",
       );

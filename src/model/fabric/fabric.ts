@@ -9,7 +9,7 @@ import { FABRIC_DEFAULTS } from "./schema";
 /** What a cloud decides about its clusters' fabrics. */
 export interface FabricFacts {
   readonly hasRoce: boolean;
-  
+
   readonly driver: NonNullable<FabricSpec["driver"]>;
   /** The environment of the DOCA-OFED driver's container. */
   readonly driverEnv: Readonly<Record<string, string>>;
@@ -21,7 +21,7 @@ export interface FabricFacts {
 
 export const USUAL_FABRIC_FACTS: FabricFacts = {
   hasRoce: true,
-  
+
   driver: FABRIC_DEFAULTS.driver,
   driverEnv: {},
   pciDevices: undefined,

@@ -8,7 +8,9 @@ const fabric = section({
   type: oneOf("infiniband", "roce").describe("Decides which of the nodes' cards pods are offered."),
   rails: named(cidr, interfaceName)
     .optional()
-    .describe("For RoCE: by the nodes' interface, the range that pods get their addresses from. Running pods keep theirs."),
+    .describe(
+      "For RoCE: by the nodes' interface, the range that pods get their addresses from. Running pods keep theirs.",
+    ),
   mtu: wholeNumber(576, 9216).optional().describe("For RoCE: that of pods' interfaces. Default: the nodes'."),
   addressesPerNode: withDefault(
     wholeNumber(2, 1024),

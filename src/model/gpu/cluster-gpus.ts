@@ -59,7 +59,9 @@ function checkSharesUnderOneName(offers: readonly Offer[], report: ProblemReport
   for (const { pool, resource, cardsPerUnit } of offers) {
     if (!pool.gpus?.keepsName || cardsPerUnit === 0) continue;
     const haveOneProject = ({ exclusiveTo }: Pool) =>
-      !exclusiveTo?.projects.length || !pool.exclusiveTo?.projects.length || exclusiveTo.projects.some((project) => mayUse(pool, { project }));
+      !exclusiveTo?.projects.length ||
+      !pool.exclusiveTo?.projects.length ||
+      exclusiveTo.projects.some((project) => mayUse(pool, { project }));
     const others = unshared.flatMap((it) => (it.resource === resource && haveOneProject(it.pool) ? it.pool : []));
     if (others.length === 0) continue;
     report

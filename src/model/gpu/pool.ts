@@ -106,7 +106,12 @@ export function planPool(
     nodes,
     selector: facts.selector,
     gpus,
-    rdma, fabric, unlimitedMemlock, nvlinkDomain, provisioningClass, kvm: facts.kvm,
+    rdma,
+    fabric,
+    unlimitedMemlock,
+    nvlinkDomain,
+    provisioningClass,
+    kvm: facts.kvm,
     architecture: facts.architecture,
     exclusiveTo,
     labels,
@@ -196,7 +201,12 @@ function checkSelector(
   return entries.length > 0 && circular.length === 0;
 }
 
-function planTaints(facts: PoolFacts, gpus: NodeGpus | undefined, exclusive: string | undefined, report: ProblemReport): Taint[] {
+function planTaints(
+  facts: PoolFacts,
+  gpus: NodeGpus | undefined,
+  exclusive: string | undefined,
+  report: ProblemReport,
+): Taint[] {
   const taints: Taint[] = [];
   const add = ({ key, value, effect = TAINT_DEFAULTS.effect }: TaintSpec) => {
     const isNew = !taints.some((other) => other.key === key && other.effect === effect);

@@ -132,7 +132,9 @@ export const poolSettings = {
   ),
   nvlinkDomain: wholeNumber(2, 1000)
     .optional()
-    .describe("How many nodes share one NVLink rack: 18 for NVL72. Jobs get a rack and a ComputeDomain. Default: none."),
+    .describe(
+      "How many nodes share one NVLink rack: 18 for NVL72. Jobs get a rack and a ComputeDomain. Default: none.",
+    ),
   provisioningClass: dnsName
     .optional()
     .describe(
@@ -144,7 +146,9 @@ export const poolSettings = {
   gpuTaint: withDefault(flag, true, "Keeps other pods off with a taint such as `nvidia.com/gpu`."),
   exclusiveTo: exclusiveTo
     .optional()
-    .describe("Whose pods alone may run here: a project, a list of projects, or `{ organization: NAME }`. Default: shared."),
+    .describe(
+      "Whose pods alone may run here: a project, a list of projects, or `{ organization: NAME }`. Default: shared.",
+    ),
   driver: driverVersion
     .optional()
     .describe("Pins the pool's NVIDIA driver. Changing it evicts GPU pods. Default: the bundle's."),

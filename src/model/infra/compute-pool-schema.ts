@@ -1,6 +1,21 @@
 import { isIpv4, isIpv4Cidr } from "../../base/addresses";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
-import { addressing, anyKey, either, listOf, name, named, oneOf, onOrOff, portRange, secret, section, tags, text, wholeNumber } from "../../schema/values";
+import {
+  addressing,
+  anyKey,
+  either,
+  listOf,
+  name,
+  named,
+  oneOf,
+  onOrOff,
+  portRange,
+  secret,
+  section,
+  tags,
+  text,
+  wholeNumber,
+} from "../../schema/values";
 import { evict, ports, serverKeys } from "./machine-schema";
 
 const firewallRule = section({
@@ -31,7 +46,7 @@ export const computePoolKeys = {
   size: wholeNumber(0, 5000).describe("How many servers it has, before `evict`."),
   ...serverKeys,
   evict: evict.optional(),
- ports,
+  ports,
   firewall: listOf(firewallRule).optional().describe("Ingress rules. All egress is allowed. Default: no ingress."),
   publicIps: optIn("Gives each server a floating IP."),
   allowedAddresses: listOf(addressing((it) => isIpv4(it) || isIpv4Cidr(it), "an IPv4 address or network"))

@@ -1,6 +1,23 @@
 import { z } from "zod";
 import { defaultsOf, withDefault } from "../../schema/defaults";
-import { address, dnsName, duration, flag, listOf, matching, named, objectName, oneOf, quantity, section, text, url, uuid, version, wholeNumber } from "../../schema/values";
+import {
+  address,
+  dnsName,
+  duration,
+  flag,
+  listOf,
+  matching,
+  named,
+  objectName,
+  oneOf,
+  quantity,
+  section,
+  text,
+  url,
+  uuid,
+  version,
+  wholeNumber,
+} from "../../schema/values";
 import { poolSize } from "../gpu/schema";
 
 /** The keys of machines that a cloud creates, for each cloud that does. */
@@ -50,7 +67,9 @@ const port = section({
   ),
   portSecurity: flag
     .optional()
-    .describe("False lets pods use addresses of their own, as on a RoCE rail. Only the network's owner may set it. Default: the network's."),
+    .describe(
+      "False lets pods use addresses of their own, as on a RoCE rail. Only the network's owner may set it. Default: the network's.",
+    ),
 }).meta({ id: "PortSpec" });
 
 export const ports = named(port, objectName)

@@ -12,7 +12,11 @@ import { largestShares, type Share, type Tally } from "./shares";
 
 const totalOf = (offers: readonly Offer[], at: "min" | "max") => sum(offers.map((it) => it.perNode * it.pool.size[at]));
 
-function offersFor(user: PoolUser, { resource, pool }: Pick<Grant, "resource" | "pool">, { offers }: ClusterGpus): Offer[] {
+function offersFor(
+  user: PoolUser,
+  { resource, pool }: Pick<Grant, "resource" | "pool">,
+  { offers }: ClusterGpus,
+): Offer[] {
   return offers.filter((it) => it.resource === resource && (pool ? it.pool === pool : mayUse(it.pool, user)));
 }
 
@@ -146,7 +150,6 @@ function mostCards(amount: number, offers: readonly Offer[], at: "min" | "max"):
   }
   return cards;
 }
-
 
 function heldBy(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGpus): Holding {
   const holdings = grants.map((grant) => {

@@ -73,7 +73,10 @@ export function readPoolKey(
       "Remove this, or add the project to the pool's exclusiveTo.",
     );
   if (!Number.isInteger(amount))
-    return refuse(`${amount} is not a whole number.`, `Round it. For shares of a card, write ${poolKey(name)}/RESOURCE.`);
+    return refuse(
+      `${amount} is not a whole number.`,
+      `Round it. For shares of a card, write ${poolKey(name)}/RESOURCE.`,
+    );
   if (resource === undefined) return inCards(amount, offers, report);
   const offered = offers.map((it) => it.resource);
   if (offered.includes(resource)) return [{ pool, resource, amount }];

@@ -73,10 +73,7 @@ export function widened(hard: QuotaLimits, ...rooms: readonly QuotaLimits[]): Qu
 const offeredBy = ({ offers }: ClusterGpus) => [...new Set(offers.map(({ resource }) => resource))].sort();
 
 /** Only the keys that the user wrote. Errors about GPU resources are suppressed while `pools` is invalid. */
-export function readQuota(quota: Quota, rules: PoolRules,
-  report: ProblemReport,
-  pools: ProblemReport,
-): NamespaceQuota {
+export function readQuota(quota: Quota, rules: PoolRules, report: ProblemReport, pools: ProblemReport): NamespaceQuota {
   const offered = offeredBy(rules.clusterGpus);
   const hard: Record<string, string> = {};
   const grants: Grant[] = [];
@@ -84,7 +81,8 @@ export function readQuota(quota: Quota, rules: PoolRules,
   const addByPool = (amounts: readonly PoolAmount[], here: ProblemReport) => {
     const isSet = ({ pool, resource }: PoolAmount) => byPool.some((it) => it.pool === pool && it.resource === resource);
     const repeated = amounts.find(isSet);
-    if (repeated) return here.error(`Another key already sets ${repeated.resource} of pool ${repeated.pool.name}.`, "Keep one.");
+    if (repeated)
+      return here.error(`Another key already sets ${repeated.resource} of pool ${repeated.pool.name}.`, "Keep one.");
     if (amounts.length === 0) here.markInvalid();
     for (const it of amounts) {
       hard[quotaKey(it.resource)] = String(Number(hard[quotaKey(it.resource)] ?? 0) + it.amount);
@@ -100,7 +98,8 @@ export function readQuota(quota: Quota, rules: PoolRules,
       addByPool(readPoolKey(typed, amount, rules, here, pools), here);
       continue;
     }
-    const key = resource ? quotaKey(resource)
+    const key = resource
+      ? quotaKey(resource)
       : (deviceClassKey(typed) ?? standardKey(typed) ?? otherResourceKey(typed, amount, offered));
     if (key === undefined) {
       explainUnknown(typed, amount, offered, here, pools);
@@ -126,10 +125,7 @@ export function readQuota(quota: Quota, rules: PoolRules,
 }
 
 /** As `readQuota`, with a limit of 0 on every GPU resource that was not granted. */
-export function planQuota(quota: Quota, rules: PoolRules,
-  report: ProblemReport,
-  pools: ProblemReport,
-): NamespaceQuota {
+export function planQuota(quota: Quota, rules: PoolRules, report: ProblemReport, pools: ProblemReport): NamespaceQuota {
   const { clusterGpus } = rules;
   const { hard: written, ...granted } = readQuota(quota, rules, report, pools);
   const hard = { ...written };

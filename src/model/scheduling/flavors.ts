@@ -43,7 +43,10 @@ const topologyObject = (levels: readonly string[]) =>
   finalized(kueueObject("Topology", topologyName(levels), { levels: levels.map((nodeLabel) => ({ nodeLabel })) }));
 
 function flavorObject(name: string, spec: object, levels: readonly string[] | undefined): KubeObject {
-  const object = kueueObject("ResourceFlavor", name, { ...spec, ...(levels && { topologyName: topologyName(levels) }) });
+  const object = kueueObject("ResourceFlavor", name, {
+    ...spec,
+    ...(levels && { topologyName: topologyName(levels) }),
+  });
   return { ...finalized(object, levels), after: levels && [topologyName(levels)] };
 }
 
@@ -53,7 +56,9 @@ function provisioningObjects(pool: Pool): KubeObject[] {
   const parameters = { apiGroup: KUEUE_GROUP, kind: "ProvisioningRequestConfig", name };
   return [
     kueueObject("ProvisioningRequestConfig", name, { provisioningClassName: pool.provisioningClass }),
-    finalized(kueueObject("AdmissionCheck", name, { controllerName: `${KUEUE_GROUP}/provisioning-request`, parameters })),
+    finalized(
+      kueueObject("AdmissionCheck", name, { controllerName: `${KUEUE_GROUP}/provisioning-request`, parameters }),
+    ),
   ];
 }
 

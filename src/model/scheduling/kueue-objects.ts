@@ -71,7 +71,10 @@ export function clusterQueue(
 ): KubeObject {
   return kueueObject("ClusterQueue", name, {
     namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
-    resourceGroups: groups.map((flavors) => ({ coveredResources: flavors[0]?.resources.map((it) => it.name), flavors })),
+    resourceGroups: groups.map((flavors) => ({
+      coveredResources: flavors[0]?.resources.map((it) => it.name),
+      flavors,
+    })),
     ...settings,
   });
 }

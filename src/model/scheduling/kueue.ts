@@ -61,11 +61,14 @@ function planQueue(request: QueueRequest, report: ProblemReport): QueuePlan {
     report.error(`${key} cannot be borrowed.`, "Keep only what pods ask for.");
   const wanted = { ...request.borrowing, ...borrowingByResource(shares) };
   const borrowing = organization === undefined ? {} : borrowingOf(hard, wanted);
-  const shared = organization === undefined ? {} : {
-    cohortName: safeName(organization),
-    preemption: { reclaimWithinCohort: "Any" },
-    ...(weight !== undefined && { fairSharing: { weight: quantityOf(weight) } }),
-  };
+  const shared =
+    organization === undefined
+      ? {}
+      : {
+          cohortName: safeName(organization),
+          preemption: { reclaimWithinCohort: "Any" },
+          ...(weight !== undefined && { fairSharing: { weight: quantityOf(weight) } }),
+        };
   const queues = isQuotaByPool(settings, clusterGpus)
     ? planPoolQueues(request, shares, borrowing, shared, report)
     : ([resourceQueue(request, borrowing, shared)] as const);

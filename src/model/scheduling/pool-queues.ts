@@ -59,7 +59,10 @@ class QueueBuilder {
   placing(pools: readonly Pool[]): FlavorQuotas[][] {
     const names = this.resourcesOf(pools);
     const anyNode = { name: ANY_NODE_FLAVOR, resources: [...this.common, ...names.map((it) => this.entry(it, "0"))] };
-    const ofPools = pools.map((pool) => ({ name: flavorName(pool), resources: [...this.common, ...this.quotasIn(pool, names)] }));
+    const ofPools = pools.map((pool) => ({
+      name: flavorName(pool),
+      resources: [...this.common, ...this.quotasIn(pool, names)],
+    }));
     return [[anyNode, ...ofPools]];
   }
 
@@ -70,7 +73,11 @@ class QueueBuilder {
   }
 
   private entry(name: string, nominalQuota: string, mayBorrow = 0): QueueResource {
-    return { name, nominalQuota, ...(this.request.organization !== undefined && { borrowingLimit: quantityOf(mayBorrow) }) };
+    return {
+      name,
+      nominalQuota,
+      ...(this.request.organization !== undefined && { borrowingLimit: quantityOf(mayBorrow) }),
+    };
   }
 
   private resourcesOf(pools: readonly Pool[]): string[] {
@@ -88,7 +95,9 @@ class QueueBuilder {
 
   private quotasIn(pool: Pool, names: readonly string[]): QueueResource[] {
     const amounts = this.amountsIn(pool);
-    return names.map((name) => this.entry(name, quantityOf(amounts.get(name)?.amount ?? 0), amounts.get(name)?.mayBorrow));
+    return names.map((name) =>
+      this.entry(name, quantityOf(amounts.get(name)?.amount ?? 0), amounts.get(name)?.mayBorrow),
+    );
   }
 }
 
@@ -117,7 +126,11 @@ export function planPoolQueues(
       flavorFungibility: { whenCanBorrow: "TryNextFlavor" },
       ...(admissionChecks.length > 0 && { admissionChecksStrategy: { admissionChecks } }),
     };
-    return { clusterQueue: clusterQueue(name, namespace, groups, spec), localQueue: localQueue(local, namespace, name), pools: members };
+    return {
+      clusterQueue: clusterQueue(name, namespace, groups, spec),
+      localQueue: localQueue(local, namespace, name),
+      pools: members,
+    };
   };
   const name = safeName(`project-${namespace}`);
   const placed = pools.filter((pool) => isPlacedByKueue(pool, settings, clusterGpus));

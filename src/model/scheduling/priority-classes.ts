@@ -32,6 +32,9 @@ export function preemptingUndeclared(project: string, scheduling: SchedulingSpec
   if (!preemptsWithinQueue(project, scheduling)) return [];
   const classes = classesOf(project, scheduling);
   // Without a default class, a pod that names none has priority 0.
-  const lowest = Math.min(...classes.map(([, { value }]) => value), classes.some(([, it]) => it.default) ? Infinity : 0);
+  const lowest = Math.min(
+    ...classes.map(([, { value }]) => value),
+    classes.some(([, it]) => it.default) ? Infinity : 0,
+  );
   return classes.flatMap(([name, { value, preempts }]) => (!preempts && value > lowest ? name : []));
 }

@@ -60,12 +60,17 @@ export function checkTopology(settings: TopologySettings, clusterGpus: ClusterGp
     here.at("quotaBy").error("With topology or nvlinkDomain, quota is by pool.", "Remove this.");
   checkLevels(topology ?? [], report.at("topology"));
   if (pools.some((pool) => levelsOf(pool, settings).length > MOST_LEVELS))
-    report.at("topology").error(`Kueue takes ${MOST_LEVELS} levels, the node's and the rack's included.`, "List fewer.");
+    report
+      .at("topology")
+      .error(`Kueue takes ${MOST_LEVELS} levels, the node's and the rack's included.`, "List fewer.");
   for (const { name, provisioningClass } of isQuotaByPool(settings, clusterGpus) ? [] : pools)
     if (provisioningClass)
       here
         .at("pools", name, "provisioningClass")
-        .error("This needs a Kueue flavor for the pool.", "Give the cluster queueing: kueue, and topology or quotaBy: pool.");
+        .error(
+          "This needs a Kueue flavor for the pool.",
+          "Give the cluster queueing: kueue, and topology or quotaBy: pool.",
+        );
   const growing = hasTopology(settings, clusterGpus) ? pools.filter((it) => it.gpus && growsUnasked(it)) : [];
   if (growing[0])
     report

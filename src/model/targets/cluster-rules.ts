@@ -68,7 +68,9 @@ export function checkTargetClusters(
       `Give cluster ${quote(manager)} kueue: { frameworks: [batch/job] }, and add the kinds that all workers have.`,
     );
   for (const { to } of dispatcher.app === "kueue" ? edges : []) {
-    const lacking = JOB_OPERATORS.filter((app) => factsOf(manager)?.apps?.includes(app) && factsOf(to)?.apps?.includes(app) === false);
+    const lacking = JOB_OPERATORS.filter(
+      (app) => factsOf(manager)?.apps?.includes(app) && factsOf(to)?.apps?.includes(app) === false,
+    );
     if (lacking.length > 0)
       report
         .at("to")

@@ -23,9 +23,9 @@ export interface TargetPlan {
   readonly namespace: string;
   readonly dispatcher: Dispatcher;
   /** The target's `from`. */
- readonly source: string;
- readonly isMutual: boolean;
- readonly isClusterWide: boolean;
+  readonly source: string;
+  readonly isMutual: boolean;
+  readonly isClusterWide: boolean;
   readonly edges: readonly Edge[];
   readonly token: TokenPolicy;
   readonly excludeLabels: readonly string[];

@@ -2,11 +2,18 @@ import { sortedUnique } from "../../base/data";
 import { joinedName } from "../../base/names";
 import type { KubeObject } from "../../kubernetes/object";
 import type { QuotaLimits } from "../quota/quota";
-import { clusterQueue, DEFAULT_QUEUE, KUEUE_GROUP, kueueObject, localQueue, QUEUE_LABEL, queueResources } from "../scheduling/kueue-objects";
+import {
+  clusterQueue,
+  DEFAULT_QUEUE,
+  KUEUE_GROUP,
+  kueueObject,
+  localQueue,
+  QUEUE_LABEL,
+  queueResources,
+} from "../scheduling/kueue-objects";
 import { READ, rule, WRITE } from "./access";
 import { burstingAdvice } from "./bursting";
 import type { Dispatcher, Edge, TargetPlan } from "./dispatcher";
-
 
 const wideName = ({ name, namespace }: TargetPlan) => joinedName([name, namespace]);
 
@@ -73,7 +80,7 @@ export const multiKueueDispatcher: Dispatcher = {
   credentialsNamespace: () => "kueue-system",
   checkSettings(spec, report) {
     const { from, to } = spec;
-if (sortedUnique(to).filter((it) => it !== from).length > MAX_WORKERS)
+    if (sortedUnique(to).filter((it) => it !== from).length > MAX_WORKERS)
       report.at("to").error(`MultiKueue takes ${MAX_WORKERS} workers at most.`, "Split the target.");
     for (const key of ["clusterWide", "excludeLabels"] as const)
       if (spec[key] !== undefined) report.at(key).error("This is a setting of Admiralty.", "Remove it.");
@@ -83,7 +90,10 @@ if (sortedUnique(to).filter((it) => it !== from).length > MAX_WORKERS)
       const advice = burstingAdvice(source, sortedUnique(edges.map(({ to }) => to)));
       report
         .at(isMutual ? "mutual" : "to")
-        .error("MultiKueue's manager cannot be a worker too.", edges.some(({ from }) => isQueued(from)) ? advice : `${advice} Or use Admiralty.`);
+        .error(
+          "MultiKueue's manager cannot be a worker too.",
+          edges.some(({ from }) => isQueued(from)) ? advice : `${advice} Or use Admiralty.`,
+        );
     }
     if (name === DEFAULT_QUEUE && edges.some(({ from, to }) => isQueued(from) || isQueued(to)))
       report.error("The project's own queue has this name.", "Give the target another.");

@@ -55,14 +55,18 @@ function obstacleTo({ bundleFacts, clusterGpus }: TenantCluster): PoolRules["obs
   if (!bundleFacts)
     return ["A virtual cluster has no queue to count this.", "Name its pools under pools, and grant their resource."];
   if (isQuotaByPool(bundleFacts, clusterGpus)) return undefined;
-  if (bundleFacts.queueing === "kueue") return ["This cluster counts quota by resource.", "Give its bundle quotaBy: pool."];
+  if (bundleFacts.queueing === "kueue")
+    return ["This cluster counts quota by resource.", "Give its bundle quotaBy: pool."];
   return [
     "A ResourceQuota counts a resource across all nodes, so only Kueue can hold a project to a pool.",
     "Give the cluster queueing: kueue. Or grant the resource, such as nvidia.com/gpu, and close pools with exclusiveTo.",
   ];
 }
 
-function usablePools({ clusterGpus: { pools, offers }, user }: PoolRules, grants: readonly Pick<Grant, "resource" | "pool">[]) {
+function usablePools(
+  { clusterGpus: { pools, offers }, user }: PoolRules,
+  grants: readonly Pick<Grant, "resource" | "pool">[],
+) {
   const isGranted = (pool: Pool) =>
     offers.some(
       (offer) =>
@@ -84,10 +88,17 @@ function impliedLimits(pools: readonly Pool[], { offers }: ClusterGpus, written:
   return Object.fromEntries(limits.flatMap(([key, amount]) => (getOwn(written, key) ? [] : [[key, String(amount)]])));
 }
 
-function checkQueueing(cluster: string, { quota, pools }: PoolUse, site: TenantCluster, { name, spec, report }: Tenant): void {
+function checkQueueing(
+  cluster: string,
+  { quota, pools }: PoolUse,
+  site: TenantCluster,
+  { name, spec, report }: Tenant,
+): void {
   const { bundleFacts = {}, clusterGpus, quotaReport } = site;
   const isMapped = (it: string) => it === CHANNEL_CLASS && pools.some(({ nvlinkDomain }) => nvlinkDomain);
-  const classes = Object.keys(quota.hard).flatMap((key) => deviceClassIn(key) ?? []).filter((it) => !isMapped(it));
+  const classes = Object.keys(quota.hard)
+    .flatMap((key) => deviceClassIn(key) ?? [])
+    .filter((it) => !isMapped(it));
   if (classes.length > 0)
     quotaReport.warn(
       `Kueue admits no work that claims devices of class ${list(classes)}, since no queue covers them.`,

@@ -30,7 +30,7 @@ import { DEFAULT_REQUESTS, PROJECT_DEFAULTS } from "./schema";
 export interface NamespacePlan extends PoolUse {
   readonly cluster: string;
   readonly isAdopted: boolean;
-  
+
   /** Its ResourceQuota, which has room for what it borrows, for its fabrics and for its datasets. */
   readonly enforced: QuotaLimits;
   readonly mounts: readonly Mount[];
@@ -144,7 +144,7 @@ function planNamespace(
     return storageClassExclusion(storageClass, name);
   });
   const mounts = inputs.mounts.filter(({ clusters }) => clusters.includes(cluster));
-  
+
   const enforced = { ...widened(quota.hard, queue?.borrowing ?? {}, ...mounts.map(() => CLAIM_ROOM)), ...implied };
   const { namespaces, deviceClasses } = tenancy.settings;
   const gpus = addHoldings([
@@ -166,7 +166,9 @@ function planNamespace(
     egressPeers: spec.allowTo && trafficPeers(spec.allowTo, namespaces),
     admissionLabels: admissionLabelsOf(enforced, podQueue, inputs),
     exclusions,
-    mounts, networks: fabricsOf(pools, bundleFacts.fabrics).flatMap((fabric) => projectNetworks(namespace, fabric)), podQueue,
+    mounts,
+    networks: fabricsOf(pools, bundleFacts.fabrics).flatMap((fabric) => projectNetworks(namespace, fabric)),
+    podQueue,
   };
 }
 

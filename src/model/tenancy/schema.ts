@@ -12,7 +12,9 @@ import {
   listOf,
   matching,
   name,
-  named, number, oneOf,
+  named,
+  number,
+  oneOf,
   quantity,
   renamedFrom,
   addressing,
@@ -120,7 +122,11 @@ export const projectKeys = {
 
 export const project = section({
   organization: name.optional().describe("The organization whose quota the project counts against."),
-  clusters: named(quota).optional().describe("A namespace in each, with these quotas. `pool/NAME` grants a pool's cards. A GPU resource left out is 0."),
+  clusters: named(quota)
+    .optional()
+    .describe(
+      "A namespace in each, with these quotas. `pool/NAME` grants a pool's cards. A GPU resource left out is 0.",
+    ),
   datasets: named(datasetAccess).optional().describe("A claim of each name, in the clusters that have the dataset."),
   ...projectKeys,
 }).meta({ id: "ProjectSpec" });

@@ -18,7 +18,12 @@ export interface VmContext {
   readonly pools: readonly Pool[];
   readonly neonvm?: NeonVmSpec;
   /** Unknown for a namespace that someone else made. */
-  readonly project?: { readonly name: string; readonly organization?: string; readonly podSecurity?: string; readonly isQueued?: boolean };
+  readonly project?: {
+    readonly name: string;
+    readonly organization?: string;
+    readonly podSecurity?: string;
+    readonly isQueued?: boolean;
+  };
 }
 
 export interface VmPlan {

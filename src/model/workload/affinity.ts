@@ -6,7 +6,6 @@ import { placementLabels } from "../gpu/node-template";
 import type { Pool } from "../gpu/pool";
 import { flavorLabels } from "../scheduling/flavors";
 
-
 /** The stock scheduler has no per-pod strategy, but can prefer or avoid nodes that run other GPU pods. */
 export function placementAffinity(placement: SchedulingSpec["placement"]) {
   const podAffinityTerm = {
@@ -21,7 +20,6 @@ export function placementAffinity(placement: SchedulingSpec["placement"]) {
   };
 }
 
-
 type Labels = Pool["labels"];
 
 const requirement = (key: string, operator: "In" | "NotIn", values: string[]) => ({ key, operator, values });
@@ -31,11 +29,15 @@ const requirement = (key: string, operator: "In" | "NotIn", values: string[]) =>
  * a term must rule out one of its labels. A node is in one pool, so some such term holds for it.
  */
 function exclusionsFor(own: Labels, avoided: readonly Labels[]) {
-  const open = avoided.filter((labels) => sortedEntries(labels).every(([key, value]) => (getOwn(own, key) ?? value) === value));
+  const open = avoided.filter((labels) =>
+    sortedEntries(labels).every(([key, value]) => (getOwn(own, key) ?? value) === value),
+  );
   return open.reduce<ReturnType<typeof requirement>[][]>(
     (terms, labels) =>
       terms.flatMap((term) =>
-        sortedEntries(labels).flatMap(([key, value]) => (Object.hasOwn(own, key) ? [] : [[...term, requirement(key, "NotIn", [value])]])),
+        sortedEntries(labels).flatMap(([key, value]) =>
+          Object.hasOwn(own, key) ? [] : [[...term, requirement(key, "NotIn", [value])]],
+        ),
       ),
     [[]],
   );
@@ -50,7 +52,12 @@ export function nodeAffinity(pools: readonly Pool[], avoided: readonly Pool[]) {
     exclusionsFor(own, avoided.map(flavorLabels)).map((excluded) => ({ matchExpressions: [...required, ...excluded] }));
   const nodeSelectorTerms = [
     ...(names[0] === undefined ? [] : termsFor({ [POOL_LABEL]: names[0] }, [requirement(POOL_LABEL, "In", names)])),
-    ...selectors.flatMap((labels) => termsFor(labels, sortedEntries(labels).map(([key, value]) => requirement(key, "In", [value])))),
+    ...selectors.flatMap((labels) =>
+      termsFor(
+        labels,
+        sortedEntries(labels).map(([key, value]) => requirement(key, "In", [value])),
+      ),
+    ),
   ];
   return { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
 }
@@ -61,7 +68,10 @@ export function gangAffinity(matchLabels: Labels, preferred: readonly string[], 
   return {
     podAffinity: {
       ...(required.length > 0 && { requiredDuringSchedulingIgnoredDuringExecution: required.map(term) }),
-      preferredDuringSchedulingIgnoredDuringExecution: preferred.map((level) => ({ weight: 100, podAffinityTerm: term(level) })),
+      preferredDuringSchedulingIgnoredDuringExecution: preferred.map((level) => ({
+        weight: 100,
+        podAffinityTerm: term(level),
+      })),
     },
   };
 }

@@ -24,15 +24,25 @@ export type GangRequest = ManifestRequest & Required<Pick<ManifestRequest, "name
 /** On each pod of a printed workload, with its name. */
 export const NAME_LABEL = "app.kubernetes.io/name";
 
-function checkRacks({ nodes, count: cards, racks }: GangRequest, pool: Pool, isPlaced: boolean, report: ProblemReport): void {
+function checkRacks(
+  { nodes, count: cards, racks }: GangRequest,
+  pool: Pool,
+  isPlaced: boolean,
+  report: ProblemReport,
+): void {
   const { nvlinkDomain, gpus, name } = pool;
   const here = report.at("racks");
-  if (!nvlinkDomain) return racks === undefined ? undefined : here.error(`Pool ${quote(name)} has no NVLink racks.`, "Remove this.");
+  if (!nvlinkDomain)
+    return racks === undefined ? undefined : here.error(`Pool ${quote(name)} has no NVLink racks.`, "Remove this.");
   const parts = racks ?? 1;
   if (cards !== gpus?.count)
-    report.at("count").error("A node serves one ComputeDomain, so a job's pods take whole nodes here.", `Ask for ${gpus?.count}.`);
-  if (parts > 1 && !isPlaced) here.error("Only Kueue can divide a job among racks, and it does not place this pool's.", "Remove this.");
-  else if (nodes % parts !== 0) here.error(`${count(nodes, "node")} do not divide into ${parts} equal parts.`, "Change one of the two.");
+    report
+      .at("count")
+      .error("A node serves one ComputeDomain, so a job's pods take whole nodes here.", `Ask for ${gpus?.count}.`);
+  if (parts > 1 && !isPlaced)
+    here.error("Only Kueue can divide a job among racks, and it does not place this pool's.", "Remove this.");
+  else if (nodes % parts !== 0)
+    here.error(`${count(nodes, "node")} do not divide into ${parts} equal parts.`, "Change one of the two.");
   else if (nodes / parts > nvlinkDomain)
     report
       .at("nodes")
@@ -43,7 +53,11 @@ function checkRacks({ nodes, count: cards, racks }: GangRequest, pool: Pool, isP
 }
 
 /** Preferring the node has Kueue try each level upwards, and names none that an edit of the topology could remove. */
-function topologyAnnotations({ nodes, racks = 1, within }: GangRequest, levels: readonly string[], pool: Pool): Record<string, string> {
+function topologyAnnotations(
+  { nodes, racks = 1, within }: GangRequest,
+  levels: readonly string[],
+  pool: Pool,
+): Record<string, string> {
   const { preferred, required, sliceLevel, sliceSize } = TOPOLOGY_ANNOTATIONS;
   if (racks > 1)
     return {

@@ -66,7 +66,12 @@ function checkKind(request: GangRequest, offer: Offer, { bundleFacts }: TenantCo
   const { kind, nodes, count: units, image } = request;
   const { pool, perNode, resource } = offer;
   if (kind === "jobset" && namespaceOfApp(bundleFacts, "jobset") === undefined)
-    report.at("kind").error("The cluster has no JobSet operator.", "Use the kind job, or have the platform team add apps: { jobset: on }.");
+    report
+      .at("kind")
+      .error(
+        "The cluster has no JobSet operator.",
+        "Use the kind job, or have the platform team add apps: { jobset: on }.",
+      );
   if (kind === "notebook" && nodes > 1) report.at("nodes").error("A notebook runs on one node.", "Remove this.");
   if (kind === "nccl-test" && (offer.cardsPerUnit !== 1 || offer.profile || pool.gpus?.model.vendor !== "nvidia"))
     report.at("pool").error("The test needs whole NVIDIA cards.", "Name another pool.");
@@ -78,7 +83,12 @@ function checkKind(request: GangRequest, offer: Offer, { bundleFacts }: TenantCo
     if (request[key] !== undefined) report.at(key).error("This is for a job on several nodes.", "Remove it.");
   const most = pool.size.max * Math.floor(perNode / units);
   if (units <= perNode && nodes > most)
-    report.at("nodes").error(`Pool ${quote(pool.name)} has room for ${count(most, "pod")} with ${units} of ${resource}, not ${nodes}.`, "Ask for fewer.");
+    report
+      .at("nodes")
+      .error(
+        `Pool ${quote(pool.name)} has room for ${count(most, "pod")} with ${units} of ${resource}, not ${nodes}.`,
+        "Ask for fewer.",
+      );
 }
 
 function computeNeeds(request: GangRequest, context: TenantContext): Needs {
@@ -96,13 +106,19 @@ function computeNeeds(request: GangRequest, context: TenantContext): Needs {
   };
 }
 
-export function planManifests(given: ManifestRequest, context: TenantContext, report: ProblemReport): WorkloadManifests | undefined {
+export function planManifests(
+  given: ManifestRequest,
+  context: TenantContext,
+  report: ProblemReport,
+): WorkloadManifests | undefined {
   const { kind, name = kind, nodes = kind === "nccl-test" ? 2 : 1 } = given;
   const offers = matchingOffers(given, context, report);
   const [offer] = offers;
   if (!offer) return undefined;
   if (offers.length > 1)
-    return report.at("pool").error(`Pools ${list(offers.map(({ pool }) => pool.name))} fit, and a workload stays in one.`, "Name it.");
+    return report
+      .at("pool")
+      .error(`Pools ${list(offers.map(({ pool }) => pool.name))} fit, and a workload stays in one.`, "Name it.");
   const { pool } = offer;
   const isGang = isJob(kind) && nodes > 1;
   const { count = isGang || kind === "nccl-test" ? mostPerPod(offer) : 1, rdma = isGang && pool.rdma } = given;
@@ -110,11 +126,20 @@ export function planManifests(given: ManifestRequest, context: TenantContext, re
   checkKind(request, offer, context, report);
   const pod = planPod(request, offers, context, report);
   const gang = isGang ? planGang(request, pool, context, report) : NO_GANG;
-  checkAdmission({ ...needsOf(pod, request, nodes), ...computeNeeds(request, context) }, [pool], context, nodes > 1 ? `this ${kind}` : "the pod", report);
+  checkAdmission(
+    { ...needsOf(pod, request, nodes), ...computeNeeds(request, context) },
+    [pool],
+    context,
+    nodes > 1 ? `this ${kind}` : "the pod",
+    report,
+  );
   const env = isJob(kind) ? rendezvousEnv(request, firstHostOf(request)) : [];
   const queue = context.tenant.plan.queue && (pod.queue ?? DEFAULT_QUEUE);
   const metadata = { name, namespace: context.tenant.namespace, ...(queue && { labels: { [QUEUE_LABEL]: queue } }) };
-  const manifests = [...gang.objects, ...BUILDERS[kind](request, metadata, podTemplate(request, { pod, pool, gang, env }, context))];
+  const manifests = [
+    ...gang.objects,
+    ...BUILDERS[kind](request, metadata, podTemplate(request, { pod, pool, gang, env }, context)),
+  ];
   // This drops the undefined fields.
   return { ...pod, manifests: JSON.parse(JSON.stringify(manifests)) as Manifest[] };
 }

@@ -10,7 +10,6 @@ import { HAMI_CORES, HAMI_MEMORY, isFabricOffer, type Offer, rdmaResourceOf } fr
 import { isQuotaByPool } from "../scheduling/topology";
 import type { WorkloadContext, WorkloadRequest } from "./request";
 
-
 const isShared = ({ pool: { gpus } }: Offer) => Boolean(gpus?.timeSlice ?? gpus?.mps ?? gpus?.hami);
 
 const describe = (offer: Offer) =>
@@ -29,15 +28,19 @@ function explainClosed(name: string, usable: readonly Offer[], context: Workload
   else report.error(`The project is granted no cards of pool ${quote(name)}.`, remedy);
 }
 
-export function matchingOffers(request: WorkloadRequest, context: WorkloadContext,
-  report: ProblemReport,
-): Offer[] {
+export function matchingOffers(request: WorkloadRequest, context: WorkloadContext, report: ProblemReport): Offer[] {
   const { pool, model, slice, rdma, memory, cores } = request;
   const { clusterGpus, bundleFacts, tenant } = context;
   const isGranted = ({ pool, resource }: Offer) =>
-    !tenant || !isQuotaByPool(bundleFacts, clusterGpus) || tenant.plan.shares.some((it) => it.pool === pool && it.resource === resource);
+    !tenant ||
+    !isQuotaByPool(bundleFacts, clusterGpus) ||
+    tenant.plan.shares.some((it) => it.pool === pool && it.resource === resource);
   const usable = clusterGpus.offers.filter(
-    (it) => ![HAMI_MEMORY, HAMI_CORES].includes(it.resource) && !isFabricOffer(it) && mayUse(it.pool, context) && isGranted(it),
+    (it) =>
+      ![HAMI_MEMORY, HAMI_CORES].includes(it.resource) &&
+      !isFabricOffer(it) &&
+      mayUse(it.pool, context) &&
+      isGranted(it),
   );
   const wantsHami = memory !== undefined || cores !== undefined;
   const wanted = usable.filter(
@@ -56,7 +59,8 @@ export function matchingOffers(request: WorkloadRequest, context: WorkloadContex
   if (resources.length === 1) return found;
   if (resources.length > 1)
     report.error(`This fits different resources: ${list(found.map(describe))}.`, "Name a pool, model or slice.");
-  else if (pool !== undefined && !usable.some((it) => it.pool.name === pool)) explainClosed(pool, usable, context, report.at("pool"));
+  else if (pool !== undefined && !usable.some((it) => it.pool.name === pool))
+    explainClosed(pool, usable, context, report.at("pool"));
   else
     report.error(
       "No pool that this project may use fits the request.",
@@ -72,7 +76,8 @@ export const mostPerPod = (offer: Offer): number =>
 export function limitsOf(
   offers: readonly Offer[],
   { count: amount = 1, memory, cores, rdma }: WorkloadRequest,
-  report: ProblemReport): Record<string, string> {
+  report: ProblemReport,
+): Record<string, string> {
   const most = Math.max(...offers.map(mostPerPod));
   if (amount > most)
     report

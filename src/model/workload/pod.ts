@@ -18,7 +18,11 @@ import { nodeAffinity, placementAffinity } from "./affinity";
 import { limitsOf, matchingOffers } from "./offers";
 import type { Workload, WorkloadContext, WorkloadRequest } from "./request";
 
-function checkPriorityClass(name: string | undefined, { bundleFacts, project }: WorkloadContext, report: ProblemReport): void {
+function checkPriorityClass(
+  name: string | undefined,
+  { bundleFacts, project }: WorkloadContext,
+  report: ProblemReport,
+): void {
   const { priorityClasses } = bundleFacts.scheduling ?? {};
   if (name === undefined) return;
   const declared = getOwn(priorityClasses, name);
@@ -33,8 +37,10 @@ export const queueFor = (pool: Pool, { tenant }: WorkloadContext): Queue | undef
   tenant?.plan.queue?.queues.find(({ pools }) => pools.includes(pool));
 
 /** HAMi places its own pods. */
-export const placingScheduler = (pools: readonly Pool[], { bundleFacts: { scheduling } }: WorkloadContext): Scheduler | undefined =>
-  pools.some(({ gpus }) => gpus?.hami) ? undefined : schedulersOf({ scheduling })[0];
+export const placingScheduler = (
+  pools: readonly Pool[],
+  { bundleFacts: { scheduling } }: WorkloadContext,
+): Scheduler | undefined => (pools.some(({ gpus }) => gpus?.hami) ? undefined : schedulersOf({ scheduling })[0]);
 
 function networkAnnotations(pool: Pool, { bundleFacts, tenant }: WorkloadContext): Record<string, string> {
   const names = fabricsOf([pool], bundleFacts.fabrics).flatMap((fabric) =>
@@ -44,7 +50,12 @@ function networkAnnotations(pool: Pool, { bundleFacts, tenant }: WorkloadContext
 }
 
 /** `offers` are those that fit the request, and at least one. */
-export function planPod(request: WorkloadRequest, offers: readonly Offer[], context: WorkloadContext, report: ProblemReport): Workload {
+export function planPod(
+  request: WorkloadRequest,
+  offers: readonly Offer[],
+  context: WorkloadContext,
+  report: ProblemReport,
+): Workload {
   const { clusterGpus, bundleFacts, pullSecret } = context;
   const { placement = SCHEDULING_DEFAULTS.placement } = bundleFacts.scheduling ?? {};
   const { priorityClass, rdma } = request;
@@ -54,8 +65,13 @@ export function planPod(request: WorkloadRequest, offers: readonly Offer[], cont
   const isByPool = isQuotaByPool(bundleFacts, clusterGpus);
   const queue = isByPool ? queueFor(first, context) : undefined;
   if (pools.some((pool) => (isByPool && queueFor(pool, context) !== queue) || (rdma && pool.fabric !== first.fabric)))
-    report.error(`Pools ${list(pools.map(({ name }) => name))} fit, and differ in their fabric or queue.`, "Name a pool.");
-  const rivals = clusterGpus.offers.filter(({ pool, resource }) => resource === offers[0]?.resource && !pools.includes(pool));
+    report.error(
+      `Pools ${list(pools.map(({ name }) => name))} fit, and differ in their fabric or queue.`,
+      "Name a pool.",
+    );
+  const rivals = clusterGpus.offers.filter(
+    ({ pool, resource }) => resource === offers[0]?.resource && !pools.includes(pool),
+  );
   const avoided = rivals.map(({ pool }) => pool).filter((pool) => queue?.pools.includes(pool));
   const isHami = pools.some(({ gpus }) => gpus?.hami);
   const scheduler = placingScheduler(pools, context);
@@ -90,13 +106,26 @@ export function planPod(request: WorkloadRequest, offers: readonly Offer[], cont
 
 /** HAMi's memory and cores are asked for per card, and counted for all. */
 export function needsOf({ resources: { limits } }: Workload, { count = 1 }: WorkloadRequest, pods = 1): Needs {
-  return mapValues(limits, (amount, resource) => pods * Number(amount) * ([HAMI_MEMORY, HAMI_CORES].includes(resource) ? count : 1));
+  return mapValues(
+    limits,
+    (amount, resource) => pods * Number(amount) * ([HAMI_MEMORY, HAMI_CORES].includes(resource) ? count : 1),
+  );
 }
 
-export function planWorkload(request: WorkloadRequest, context: WorkloadContext, report: ProblemReport): Workload | undefined {
+export function planWorkload(
+  request: WorkloadRequest,
+  context: WorkloadContext,
+  report: ProblemReport,
+): Workload | undefined {
   const offers = matchingOffers(request, context, report);
   if (offers.length === 0) return undefined;
   const workload = planPod(request, offers, context, report);
-  checkAdmission(needsOf(workload, request), offers.map(({ pool }) => pool), context, "the pod", report);
+  checkAdmission(
+    needsOf(workload, request),
+    offers.map(({ pool }) => pool),
+    context,
+    "the pod",
+    report,
+  );
   return workload;
 }

@@ -48,7 +48,6 @@ export interface Workload {
   readonly resources: { limits: Record<string, string> };
 }
 
-
 export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
 
 /** A request for whole objects. `count` is what each pod gets, and for a job on several nodes defaults to a whole node. */
@@ -109,7 +108,11 @@ export function workloadContextOf(
   spec: ProjectSpec,
   { namespace, containerDefaults, logins }: ProjectPlan,
   plan: NamespacePlan,
-  { clusterGpus, bundleFacts, fabric }: Pick<WorkloadContext, "clusterGpus" | "bundleFacts"> & { readonly fabric: FabricFacts },
+  {
+    clusterGpus,
+    bundleFacts,
+    fabric,
+  }: Pick<WorkloadContext, "clusterGpus" | "bundleFacts"> & { readonly fabric: FabricFacts },
 ): TenantContext {
   return {
     clusterGpus,

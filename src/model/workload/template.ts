@@ -32,8 +32,13 @@ function fabricEnv({ kind, rdma }: GangRequest, { tenant }: TenantContext): obje
   return sortedEntries({ ...(rdma && tenant.ncclEnv), ...ofTest }).map(([name, value]) => ({ name, value }));
 }
 
-function securityContextOf({ rdma }: GangRequest, pool: Pool, { tenant: { podSecurity } }: TenantContext): object | undefined {
-  if (podSecurity === "privileged") return rdma && !pool.unlimitedMemlock ? { capabilities: { add: ["IPC_LOCK"] } } : undefined;
+function securityContextOf(
+  { rdma }: GangRequest,
+  pool: Pool,
+  { tenant: { podSecurity } }: TenantContext,
+): object | undefined {
+  if (podSecurity === "privileged")
+    return rdma && !pool.unlimitedMemlock ? { capabilities: { add: ["IPC_LOCK"] } } : undefined;
   if (podSecurity !== "restricted") return undefined;
   return {
     runAsNonRoot: true,
@@ -50,7 +55,9 @@ export function computeResources({ requests: wanted }: GangRequest, { tenant }: 
   const { limits: defaults } = tenant.containerDefaults;
   const needsLimit = (kind: string, amount: string) => {
     const usual = getOwn(defaults, kind);
-    return usual === undefined ? Object.hasOwn(tenant.plan.enforced, `limits.${kind}`) : amountOf(amount) > amountOf(usual);
+    return usual === undefined
+      ? Object.hasOwn(tenant.plan.enforced, `limits.${kind}`)
+      : amountOf(amount) > amountOf(usual);
   };
   const all = sortedEntries({ ...tenant.containerDefaults.requests, ...requests });
   return { requests, limits: Object.fromEntries(all.filter(([kind, amount]) => needsLimit(kind, amount))) };
@@ -97,13 +104,19 @@ export function podTemplate(request: GangRequest, { pod, pool, gang, env }: Temp
   // Kueue copies the queue's label from the job itself.
   const { [QUEUE_LABEL]: _, ...labels } = pod.metadata.labels;
   return {
-    metadata: { labels: { [NAME_LABEL]: request.name, ...labels }, annotations: Object.keys(annotations).length > 0 ? annotations : undefined },
+    metadata: {
+      labels: { [NAME_LABEL]: request.name, ...labels },
+      annotations: Object.keys(annotations).length > 0 ? annotations : undefined,
+    },
     spec: {
       containers: [container],
       volumes: [
         // The runtime's 64 MiB is too little for NCCL, and for PyTorch's data loaders.
         { name: "shm", emptyDir: { medium: "Memory" } },
-        ...datasets.map(({ volume, claimName, readOnly }) => ({ name: volume, persistentVolumeClaim: { claimName, readOnly } })),
+        ...datasets.map(({ volume, claimName, readOnly }) => ({
+          name: volume,
+          persistentVolumeClaim: { claimName, readOnly },
+        })),
       ],
       resourceClaims: gang.channel && [{ name: "nvlink", resourceClaimTemplateName: gang.channel }],
       ...pod.spec,

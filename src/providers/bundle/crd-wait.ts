@@ -20,7 +20,8 @@ export const crdWait: Handler<Inputs> = {
     const api = await connect(access);
     await until(seconds, async () => {
       const found = await api.find<Conditioned>(`${CRDS}/${crd}`);
-      if (found?.status?.conditions?.some(({ type, status }) => type === "Established" && status === "True")) return undefined;
+      if (found?.status?.conditions?.some(({ type, status }) => type === "Established" && status === "True"))
+        return undefined;
       return `${app} has not installed the CRD ${crd}. See its log, or raise the app's timeout, and run again.`;
     });
     return {};

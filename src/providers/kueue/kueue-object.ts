@@ -29,7 +29,11 @@ export interface Outputs {
   readonly isEdited: boolean;
 }
 
-const PLURALS: Record<string, string> = { ResourceFlavor: "resourceflavors", Topology: "topologies", AdmissionCheck: "admissionchecks" };
+const PLURALS: Record<string, string> = {
+  ResourceFlavor: "resourceflavors",
+  Topology: "topologies",
+  AdmissionCheck: "admissionchecks",
+};
 /** Kueue frees an unused object at once. */
 const RELEASE_POLLS_MS = [100, 200, 400, 800, 1500, 3000];
 
@@ -37,7 +41,8 @@ const collectionOf = ({ apiVersion, kind }: KueueObject) => `/apis/${apiVersion}
 const pathOf = (object: KueueObject) => `${collectionOf(object)}/${object.metadata.name}`;
 const isAsDeclared = (live: KueueObject, { spec }: KueueObject) =>
   !live.metadata.deletionTimestamp && canonicalJson(live.spec) === canonicalJson(spec);
-const lostLevels = ({ levels }: Inputs, old: Inputs | undefined) => old?.levels.filter((it) => !levels.includes(it)) ?? [];
+const lostLevels = ({ levels }: Inputs, old: Inputs | undefined) =>
+  old?.levels.filter((it) => !levels.includes(it)) ?? [];
 
 /**
  * Most fields are immutable, and running work holds its quota and its nodes under the flavor's name. So the object is
@@ -59,7 +64,11 @@ async function converge({ access, object }: Inputs): Promise<Outputs> {
       `${kind} ${metadata.name} exists, and is not the platform's. Move its queues to one of another name, and delete it.`,
     );
   if (live && !isAsDeclared(live, object)) await makeRoom(api, object, live);
-  await applyObject(api, { ...object, metadata: { ...metadata, labels: { ...metadata.labels, [DECLARED_LABEL]: "true" } } }, "default");
+  await applyObject(
+    api,
+    { ...object, metadata: { ...metadata, labels: { ...metadata.labels, [DECLARED_LABEL]: "true" } } },
+    "default",
+  );
   return { isEdited: false };
 }
 

@@ -7,7 +7,6 @@ import { HOSTNAME_LEVEL } from "../../model/scheduling/topology";
 import { clusterNameIn, inspect } from "../cluster/connect";
 import { forceHint, guardOf, isForced } from "../runtime/force";
 
-
 const levelsNamedBy = ({ spec }: KueueWorkload) =>
   spec.podSets.flatMap(({ topologyRequest: { required, preferred, podSetSliceRequiredTopology } = {} }) => [
     required,
@@ -23,7 +22,9 @@ export async function refuseLostLevels(access: KubeAccess, flavor: string, lost:
   const stranded = (await inspect(access, unfinishedWorkloads)).filter((workload) => {
     const named = lost.filter((level) => levelsNamedBy(workload).includes(level));
     // Waiting work has no flavor yet. Every flavor with a topology has the node's level, so another may still take it.
-    return workload.status?.admission ? named.length > 0 && runsIn(flavor, workload) : named.some((it) => it !== HOSTNAME_LEVEL);
+    return workload.status?.admission
+      ? named.length > 0 && runsIn(flavor, workload)
+      : named.some((it) => it !== HOSTNAME_LEVEL);
   });
   const guard = guardOf("topology-level", [clusterNameIn(access), flavor]);
   if (stranded.length === 0 || isForced(guard)) return;

@@ -18,7 +18,7 @@ export const queueGuard: Handler<Inputs> = {
   inputs: { access: "update", queue: "replace" },
   async delete({ access, queue }) {
     const all = await inspect(access, unfinishedWorkloads);
-    const running = all.filter((it) => it.status?.admission?.clusterQueue === queue );
+    const running = all.filter((it) => it.status?.admission?.clusterQueue === queue);
     if (running.length === 0) return;
     throw new Failure(
       `Queue ${quote(queue)} cannot be deleted while it runs ${list(running.map(workloadName), 30)}. Let these end, or delete them, and run again.`,

@@ -17,7 +17,8 @@ export type GuardKind =
   | "namespace-owner"
   | "node-owner"
   | "region-project"
-  | "target-pods" | "topology-level";
+  | "target-pods"
+  | "topology-level";
 
 /** One guard on one object. */
 export interface Guard {

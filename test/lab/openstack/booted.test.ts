@@ -23,6 +23,13 @@ describe("a small cluster whose servers boot", function () {
     assert.equal(await cluster.jobLog(), "GPU-0");
   });
 
+  it("lets containers on the GPU node lock any amount of memory", async () => {
+    const limitOn = async (node) =>
+      (await cluster.guests.run(node, "systemctl show containerd --property LimitMEMLOCK")).trim();
+    assert.equal(await limitOn(WORKER), "LimitMEMLOCK=infinity");
+    assert.notEqual(await limitOn(CONTROL[0]), "LimitMEMLOCK=infinity");
+  });
+
   it("encrypts Secrets in etcd", async () => {
     await cluster.kubectl.run("create secret generic weights --from-literal key=plain-text");
     const stored = await cluster.etcdctl("get /registry/secrets/default/weights");

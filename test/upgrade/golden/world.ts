@@ -34,7 +34,7 @@ function kubernetes(host, path, method) {
 const CLOUD_LISTS = {
   roles: ["admin", "member", "load-balancer_member"].map((name) => ({ id: `role-${name}`, name })),
   providers: [{ name: "amphora" }],
- networks: [{ id: "rail", name: "rail" }],
+  networks: [{ id: "rail", name: "rail" }],
   ports: [{ device_id: "router" }],
   routers: [{ id: "router", external_gateway_info: { external_fixed_ips: [{ ip_address: "203.0.113.1" }] } }],
 };

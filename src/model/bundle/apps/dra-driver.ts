@@ -21,7 +21,8 @@ const hasHostDriver = (context: AppContext) =>
   !context.has("gpu-operator");
 
 function checkDriver(context: AppContext, report: ProblemReport): void {
-  const fallback = operatorValue(context, "driver", "version") ?? context.settings.gpuHosts?.driverImage?.split(":").at(-1);
+  const fallback =
+    operatorValue(context, "driver", "version") ?? context.settings.gpuHosts?.driverImage?.split(":").at(-1);
   for (const { name, driver } of racksOf(context)) {
     const here = report.at("pools", name, "nvlinkDomain");
     const version = driver?.version ?? (typeof fallback === "string" ? fallback : undefined);
@@ -56,7 +57,9 @@ export const draDriver = defineApp({
     }),
     objects: (context, namespace) => [
       ...openToEditors("compute-domains", { [COMPUTE_DOMAIN_GROUP]: ["computedomains"] }),
-      ...(context.chosen(DRA_DRIVER)?.isExternal || context.clusterPlan.facts.isBuiltHere ? [] : [criticalPodsQuota(namespace)]),
+      ...(context.chosen(DRA_DRIVER)?.isExternal || context.clusterPlan.facts.isBuiltHere
+        ? []
+        : [criticalPodsQuota(namespace)]),
     ],
     hasObjectsIfExternal: true,
     check(context, report, values) {

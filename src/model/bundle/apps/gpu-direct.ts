@@ -21,7 +21,10 @@ export function checkGpuDirect(context: AppContext, report: ProblemReport, value
     const here = report.at("pools", name, pool.fabric === undefined ? "rdma" : "fabric");
     if (usesPeermem(pool, context)) {
       if (!installsDriver)
-        here.warn("Nothing loads nvidia-peermem for a preinstalled GPU driver.", "Load it on the nodes, or give the fabric driver: host.");
+        here.warn(
+          "Nothing loads nvidia-peermem for a preinstalled GPU driver.",
+          "Load it on the nodes, or give the fabric driver: host.",
+        );
       continue;
     }
     // The cards that newer drivers have dropped are those before Turing, which the open module never ran.

@@ -110,7 +110,7 @@ export const gpuOperator = defineApp({
       checkDrivers(context, report, values);
       checkMigStrategy(context, report, values);
       checkToolkit(context, report);
- checkGpuDirect(context, report, values);
+      checkGpuDirect(context, report, values);
     },
   }),
 });

@@ -54,7 +54,10 @@ function torchRuntime(image: string): KubeObject {
     apiVersion: "trainer.kubeflow.org/v1alpha1",
     kind: "ClusterTrainingRuntime",
     metadata: { name: "gpu-platform-torch", labels: { "trainer.kubeflow.org/framework": "torch" } },
-    spec: { mlPolicy: { numNodes: 1, torch: {} }, template: { spec: { replicatedJobs: [{ name: "node", template: job }] } } },
+    spec: {
+      mlPolicy: { numNodes: 1, torch: {} },
+      template: { spec: { replicatedJobs: [{ name: "node", template: job }] } },
+    },
   };
 }
 

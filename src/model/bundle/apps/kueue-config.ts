@@ -69,7 +69,7 @@ export const kueueConfig = (context: AppContext): string =>
     clientConnection: { qps: 300, burst: 500 },
     integrations: { frameworks: frameworksOf(context) },
     resources: resourcesOf(context),
- fairSharing: context.settings.kueue?.fairSharing ? FAIR_SHARING : undefined,
+    fairSharing: context.settings.kueue?.fairSharing ? FAIR_SHARING : undefined,
     managedJobsNamespaceSelector: outsideTheBundle(context),
     waitForPodsReady: { timeout: readyTimeout(context) },
   });

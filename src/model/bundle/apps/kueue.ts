@@ -31,8 +31,16 @@ const SHORT_TIMEOUT = "30m";
 function queueingObjects({ settings, clusterGpus }: AppContext): KubeObject[] {
   if (!kueueScheduler.isChosen(settings)) return [];
   if (!isQuotaByPool(settings, clusterGpus)) return [SHARED_FLAVOR];
-  const owned = [...POD_RESOURCES, matching("jobset.x-k8s.io", ["jobsets"]), matching("ray.io", ["rayclusters", "rayjobs"])];
-  return [SHARED_FLAVOR, ...flavorObjects(settings, clusterGpus), ...policyForProjects("queueing", owned, {}, [forgedOwner])];
+  const owned = [
+    ...POD_RESOURCES,
+    matching("jobset.x-k8s.io", ["jobsets"]),
+    matching("ray.io", ["rayclusters", "rayjobs"]),
+  ];
+  return [
+    SHARED_FLAVOR,
+    ...flavorObjects(settings, clusterGpus),
+    ...policyForProjects("queueing", owned, {}, [forgedOwner]),
+  ];
 }
 
 function checkTimeout(timeout: string | undefined, report: ProblemReport): void {

@@ -59,13 +59,19 @@ const multus = step({
   // A mirror that works holds the image under its first name.
   edits: (_, { image }) => (image(MULTUS_IMAGE.from) === MULTUS_IMAGE.from ? { movedImage: MULTUS_IMAGE } : {}),
   // The network operator's own gives way to this one.
-  probe: { ...daemonSetWith("app=multus,!nvidia.network-operator.state"), alternatives: [daemonSetWith("app=rke2-multus")] },
+  probe: {
+    ...daemonSetWith("app=multus,!nvidia.network-operator.state"),
+    alternatives: [daemonSetWith("app=rke2-multus")],
+  },
   check({ clusterPlan }, report) {
     const clash = clusterPlan.facts.addressRanges.find((range) => overlaps(range, NEONVM_OVERLAY));
     if (clash)
       report
         .at("neonvm")
-        .error(`NeonVM's overlay is fixed at ${NEONVM_OVERLAY}, which overlaps ${clash}.`, "Use a cluster with other ranges.");
+        .error(
+          `NeonVM's overlay is fixed at ${NEONVM_OVERLAY}, which overlaps ${clash}.`,
+          "Use a cluster with other ranges.",
+        );
   },
 });
 

@@ -39,7 +39,8 @@ const released = (context: AppContext, name: string, { chart }: OperandPins) =>
 /** Without more than the vendor, a node's ordinary Mellanox card would be handed out too. */
 function selectorsOf(fabric: Fabric | undefined): object {
   const vendors = [MELLANOX];
-  if (fabric?.type === "roce") return { vendors, linkTypes: ["ether"], ifNames: fabric.rails.map(({ master }) => master) };
+  if (fabric?.type === "roce")
+    return { vendors, linkTypes: ["ether"], ifNames: fabric.rails.map(({ master }) => master) };
   return fabric ? { vendors, linkTypes: ["infiniband"] } : { vendors };
 }
 
@@ -107,7 +108,12 @@ function addressPools(fabric: Fabric, namespace: string): KubeObject[] {
 
 /** In place of the chart's rule, which labels every node with a Mellanox card. */
 function cardRule(devices: readonly string[]): KubeObject {
-  const matchFeatures = [{ feature: "pci.device", matchExpressions: { device: { op: "In", value: devices }, vendor: { op: "In", value: [MELLANOX] } } }];
+  const matchFeatures = [
+    {
+      feature: "pci.device",
+      matchExpressions: { device: { op: "In", value: devices }, vendor: { op: "In", value: [MELLANOX] } },
+    },
+  ];
   const labels = { [`feature.node.kubernetes.io/pci-${MELLANOX}.present`]: "true" };
   return {
     apiVersion: "nfd.k8s-sigs.io/v1alpha1",

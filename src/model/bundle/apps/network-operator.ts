@@ -9,7 +9,7 @@ const REPOSITORY = "https://helm.ngc.nvidia.com/nvidia";
 const PINS = { chart: "26.4.1", doca: "doca3.4.1-26.04-1.1.0.0-1" };
 
 export const networkOperator = defineApp<ChartPins & OperandPins>({
- pins: { "1.0.0": PINS, "1.1.0": { ...PINS, kubernetes: ["1.34", "1.35"] } },
+  pins: { "1.0.0": PINS, "1.1.0": { ...PINS, kubernetes: ["1.34", "1.35"] } },
   build: (pins) => ({
     spec: {
       repository: REPOSITORY,

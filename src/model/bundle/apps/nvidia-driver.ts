@@ -49,7 +49,7 @@ const POD_DELETION = { deleteEmptyDir: true };
 const pinnedDriverName = (label: string): string => safeName(`pool-${label}`);
 
 export function driverValues(context: AppContext, pins: DriverPins) {
- const { settings, image } = context;
+  const { settings, image } = context;
   const { driver = BUNDLE_DEFAULTS.gpuHosts.driver, driverImage, packageSources } = settings.gpuHosts ?? {};
   if (driver === "preinstalled") return { enabled: false };
   const [, repository, name, version] = /^(.*)\/([^/:]+):([^/:]+)$/.exec(driverImage ?? "") ?? [];
@@ -64,7 +64,7 @@ export function driverValues(context: AppContext, pins: DriverPins) {
     // Always on: switching it on for the first pin would restart the driver of every pool.
     nvidiaDriverCRD: { enabled: true },
     upgradePolicy: { gpuPodDeletion: POD_DELETION },
- ...(fallbackUsesPeermem(context) && { rdma: { enabled: true } }),
+    ...(fallbackUsesPeermem(context) && { rdma: { enabled: true } }),
     ...(packageSources && { repoConfig: { configMapName: PACKAGE_SOURCES } }),
   };
 }
@@ -87,7 +87,7 @@ function upgradePolicy({
 }
 
 function pinnedDrivers(context: AppContext, values: Values, pins: DriverPins): KubeObject[] {
- const { clusterGpus, image, chosen } = context;
+  const { clusterGpus, image, chosen } = context;
   const shared = sortedEntries(isMap(values.driver) ? values.driver : {}).filter(([key]) =>
     SHARED_VALUES.includes(key),
   );
@@ -106,7 +106,9 @@ function pinnedDrivers(context: AppContext, values: Values, pins: DriverPins): K
     if (!driver) return [];
     const own = {
       // Only the user's own setting is shared: a pool off the fabric would wait for DOCA-OFED.
-      rdma: usesPeermem(pool, context) ? { enabled: true } : valueAt(chosen("gpu-operator")?.spec.values, ["driver", "rdma"]),
+      rdma: usesPeermem(pool, context)
+        ? { enabled: true }
+        : valueAt(chosen("gpu-operator")?.spec.values, ["driver", "rdma"]),
       version: driver.version,
       nodeSelector: { [POOL_LABEL]: label },
       upgradePolicy: upgradePolicy(driver),

@@ -13,7 +13,8 @@ const GPU_WEIGHT = 10;
 function volcanoConfig({ clusterGpus, settings: { scheduling } }: AppContext): string {
   const preempts = scheduling?.preemption ?? false;
   const gpus = sortedUnique(
-    clusterGpus.offers.filter((it) => !it.pool.gpus?.hami && !isFabricOffer(it)).map(({ resource }) => resource));
+    clusterGpus.offers.filter((it) => !it.pool.gpus?.hami && !isFabricOffer(it)).map(({ resource }) => resource),
+  );
   // Binpack ignores resources that are not listed here.
   const weights = Object.fromEntries(gpus.map((resource) => [`binpack.resources.${resource}`, GPU_WEIGHT]));
   const binpack = {

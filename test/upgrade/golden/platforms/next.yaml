@@ -31,7 +31,7 @@ clusters:
     network: core
     version: 1.34.3
     controlPlane: { flavor: cpu.medium, size: 1 }
-    pools: { workers: { flavor: cpu.medium, size: 1, ports: { rail0: { network: rail } } } }
+    pools: { cpu: { flavor: cpu.medium, size: 1, ports: { rail0: { network: rail } } } }
   hall:
     existing: { context: burst }
     bundle: 1.1.0
