@@ -4,17 +4,34 @@ import type { CredentialPlugin, ExecCommand } from "../src/kubernetes/kubeconfig
 import type { BundleSettings } from "../src/model/bundle/app";
 import type { AppDefinitions, AppOverlay } from "../src/model/bundle/app-definition";
 import type { ClusterGpus } from "../src/model/gpu/cluster-gpus";
+import type { Asset } from "../src/model/infra/assets";
 import type { CloudCluster, ClusterRequest } from "../src/model/infra/cluster";
-import type { CloudComputePool, ComputePoolRequest } from "../src/model/infra/compute-pool";
-import type { NamedRange, NetworkInfo, NetworkRequest } from "../src/model/infra/network";
+import type { CloudComputePool, ComputePoolPlan, ComputePoolRequest } from "../src/model/infra/compute-pool";
+import type { NamedRange, NetworkInfo, NetworkPlan, NetworkRequest } from "../src/model/infra/network";
 import type { CloudPool, PoolRequest } from "../src/model/infra/pool";
 import type { Starter } from "../src/model/infra/starter";
+import type { EffectTable } from "../src/schema/effects";
 import type { GpuPoolSpec, GpuSpec, PlatformSpec } from "../src/spec";
 
 /** What a cloud tells the core. All of it is pure, so `check` loads neither Pulumi nor an SDK. */
 
 /** Keys of the platform file. The core refuses those that only other clouds list. */
 export type CloudKeys = Readonly<Record<"network" | "cluster" | "pool", z.ZodRawShape>>;
+
+/** What a change to each of those keys does. `region` is for the value under the cloud's ID, `bundle` for `appKeys`. */
+export type CloudEffects = Readonly<
+  Record<keyof CloudKeys, EffectTable> & Partial<Record<"region" | "bundle", EffectTable>>
+>;
+
+/** What a change can destroy. The core adds that a cluster and its machines go with their network. */
+export interface CloudAssets<Network extends NetworkInfo, Cluster, Pool> {
+  ofRegion?(region: Network["region"]): Asset[];
+  /** The settings whose change replaces a network. */
+  networkBuiltFrom(network: NetworkPlan<Network>): Record<string, unknown>;
+  ofCluster(cluster: Cluster): Asset[];
+  ofPool(pool: Pool, cluster: Cluster): Asset[];
+  ofComputePool?(plan: ComputePoolPlan): Asset[];
+}
 
 /** Pulumi type tokens, or their last parts, by what the loss of such a resource means to `review`. */
 export interface ResourceTypes {
@@ -75,6 +92,9 @@ export interface CloudRules<
   /** The npm packages of its SDK, which are optional peers. */
   readonly packages: readonly string[];
   readonly keys: CloudKeys;
+  readonly effects: CloudEffects;
+  /** Unset if it builds nothing. */
+  readonly assets: CloudAssets<NonNullable<Network>, Cluster, Pool> | undefined;
   /** Its keys that hold a file's path. `*` stands for any name. */
   readonly pathKeys: readonly (readonly string[])[];
   /** Set where the cloud drains nodes itself during an upgrade, with its own default for `drainTimeout`. */

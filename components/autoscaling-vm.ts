@@ -65,7 +65,11 @@ export class AutoscalingVm extends Component {
     super(
       "AutoscalingVm",
       resourceName,
-      { summary: vmSummary(name, plan, spec ?? args), problems: report.problems },
+      {
+        summary: vmSummary(name, plan, spec ?? args),
+        settings: { ...spec, project: projectNamespace.project?.name },
+        problems: report.problems,
+      },
       opts,
     );
 

@@ -18,7 +18,7 @@ import { Connection, type ConnectionTransforms } from "./connection/connection";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import { claimFormerNames, withAliases } from "./kit/renaming";
-import type { Network } from "./network/network";
+import { Network } from "./network/network";
 import { type NetworkFacts, resolveNetwork } from "./network/reference";
 import type { ExclusionTransforms } from "./objects/admission-policy";
 import { declareObject, type ObjectTransform } from "./objects/objects";
@@ -83,7 +83,11 @@ export class Cluster extends Component {
       report.problems,
       planned && { spec: parsed, plan: planned },
     );
-    const checked = { summary: clusterSummary(name, spec, plan), problems: report.problems };
+    const checked = {
+      summary: clusterSummary(name, spec, plan),
+      settings: { ...spec, network: given instanceof Network ? given.name : undefined },
+      problems: report.problems,
+    };
     super("Cluster", resourceName, checked, withAliases(resourceName, former, opts));
 
     const built = network && cloud?.cluster({ name: resourceName, parent: this, transform }, plan, network);

@@ -10,7 +10,7 @@ import type { ComputePoolSpec } from "../src/spec";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import { claimFormerNames, withAliases } from "./kit/renaming";
-import type { Network } from "./network/network";
+import { Network } from "./network/network";
 import { type NetworkFacts, resolveNetwork } from "./network/reference";
 import type { Organization } from "./organization";
 
@@ -53,7 +53,11 @@ export class ComputePool extends Component {
       report.problems,
       planned && { plan: planned, ...resolved },
     );
-    const checked = { summary: computePoolSummary(plan, spec ?? {}, organization?.name), problems: report.problems };
+    const checked = {
+      summary: computePoolSummary(plan, spec ?? {}, organization?.name),
+      settings: { ...spec, network: given instanceof Network ? given.name : undefined },
+      problems: report.problems,
+    };
     super("ComputePool", resourceName, checked, withAliases(resourceName, former, opts));
 
     this.name = name;

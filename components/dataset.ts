@@ -41,7 +41,12 @@ export class Dataset extends Component {
     const spec = parsed && { ...parsed, clusters: Object.keys(clusters) };
     if (spec) checkDataset(spec, report);
     const facts = throwIfErrors("Dataset", resourceName, report.problems, spec);
-    super("Dataset", resourceName, { summary: datasetSummary(name, facts), problems: report.problems }, opts);
+    super(
+      "Dataset",
+      resourceName,
+      { summary: datasetSummary(name, facts), settings: facts, problems: report.problems },
+      opts,
+    );
 
     for (const [key, cluster] of sortedEntries(clusters)) {
       const child = childName(resourceName, stableKey(key, cluster));

@@ -22,7 +22,12 @@ export class Organization extends Component {
     const parsed = parseArguments(organization, data, report);
     const ledger = new OrganizationLedger(name, parsed ?? {}, report);
     const spec = throwIfErrors("Organization", resourceName, report.problems, parsed);
-    super("Organization", resourceName, { summary: organizationSummary(name, spec), problems: report.problems }, opts);
+    super(
+      "Organization",
+      resourceName,
+      { summary: organizationSummary(name, spec), settings: spec, problems: report.problems },
+      opts,
+    );
     this.name = name;
     this.ledger = ledger;
     this.registerOutputs();

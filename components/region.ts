@@ -51,7 +51,12 @@ export class Region extends Component {
     const plan = throwIfErrors("Region", resourceName, report.problems, planned);
     // Only a cloud with regions can have planned one.
     const builder = loadBuilder(plan.cloud, `Region ${quote(name)}`) as Required<CloudBuilder>;
-    super("Region", resourceName, { summary: regionSummary(plan, spec), problems: report.problems }, opts);
+    super(
+      "Region",
+      resourceName,
+      { summary: regionSummary(plan, spec), settings: spec, problems: report.problems },
+      opts,
+    );
 
     this.name = name;
     this.plan = plan;

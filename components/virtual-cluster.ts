@@ -100,7 +100,11 @@ export class VirtualCluster extends Component {
     super(
       "VirtualCluster",
       resourceName,
-      { summary: virtualClusterSummary(plan, spec ?? args, organization?.name), problems: report.problems },
+      {
+        summary: virtualClusterSummary(plan, spec ?? args, organization?.name),
+        settings: { ...spec, cluster: host.name },
+        problems: report.problems,
+      },
       opts,
     );
 

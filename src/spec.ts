@@ -65,9 +65,9 @@ export interface PlatformSpec {
   autoscalingVms?: {
     [k: string]: AutoscalingVmSpec;
   };
-  /** Splits the platform into stacks: what each part holds, as sections (`clusters`), entries (`projects.vision`) or an organization's projects (`organizations.research`). The narrowest wins. */
+  /** Splits the platform into stacks: what each part holds, as sections (`clusters`), entries (`projects.vision`) or an organization's projects (`organizations.research`). The narrowest wins. A rule makes several parts. */
   parts?: {
-    [k: string]: string[];
+    [k: string]: string[] | PartRuleSpec;
   };
 }
 
@@ -1452,6 +1452,15 @@ export interface VmInitContainerSpec {
   image: string;
   /** Default: the image's. */
   command?: string[];
+}
+
+export interface PartRuleSpec {
+  /** What its parts hold together, written as a single part's list. */
+  holds: string[];
+  /** Makes this many parts, `NAME-0` and on, by a hash of each entry's first name. Changing it moves entries. */
+  shards?: number;
+  /** In place of `shards`: makes a part `NAME-ORGANIZATION` or `NAME-ENTRY` for each. */
+  per?: "organization" | "entry";
 }
 
 export interface PoolFacts {

@@ -6,7 +6,9 @@ import { gpuProvisioner, PROVISIONER } from "./apps/gpu-provisioner";
 import { kaitoWorkspace } from "./apps/kaito-workspace";
 import { multusOnAks } from "./apps/multus";
 import { kaito, nodeClaims } from "./rules/app-schema";
+import { AZURE_ASSETS } from "./rules/assets";
 import type { AksPlan } from "./rules/cluster";
+import { AZURE_EFFECTS } from "./rules/effects";
 import { planAzureCluster, planAzurePool, planForeignAks } from "./rules/facts";
 import { entraLogin } from "./rules/login";
 import { AZURE, AZURE_RESERVED, type AzureNetwork, planAzureNetwork } from "./rules/network";
@@ -26,6 +28,8 @@ export const azure: CloudRules<AzureNetwork, AksPlan, AgentPoolPlan> = {
     cluster: { ...builtClusterKeys, aks: aks.optional().describe("Settings of a cluster on Azure.") },
     pool: { ...builtPoolKeys, ...azurePoolKeys },
   },
+  effects: AZURE_EFFECTS,
+  assets: AZURE_ASSETS,
   pathKeys: [],
   upgradeDrainTimeout: AKS_DRAIN_TIMEOUT,
   regions: {

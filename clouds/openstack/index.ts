@@ -6,10 +6,12 @@ import { cinderCsi } from "./apps/cinder-csi";
 import { cloudController } from "./apps/cloud-controller";
 import { etcdBackup } from "./apps/etcd-backup";
 import { etcdBackupKeys } from "./apps/schema";
+import { OPENSTACK_ASSETS } from "./kubeadm/assets";
 import { planOpenStackCluster, planOpenStackPool } from "./kubeadm/facts";
 import type { KubeadmPlan, NodeSetPlan } from "./kubeadm/plan";
 import { addressRoom } from "./rules/addresses";
 import { planComputeServers } from "./rules/compute-pool";
+import { OPENSTACK_EFFECTS } from "./rules/effects";
 import { withOpenStackImplied } from "./rules/implied";
 import { checkRegion, OPENSTACK, type OpenStackNetwork } from "./rules/region";
 import { explainServerReplacement, OPENSTACK_TYPES } from "./rules/review";
@@ -21,6 +23,8 @@ export const openstack: CloudRules<OpenStackNetwork, KubeadmPlan, NodeSetPlan> =
   title: "OpenStack",
   packages: ["@pulumi/openstack", "@pulumi/random"],
   keys: { network: {}, cluster: openStackClusterKeys, pool: { ...builtPoolKeys, ports } },
+  effects: OPENSTACK_EFFECTS,
+  assets: OPENSTACK_ASSETS,
   pathKeys: [["regions", "*", OPENSTACK, "caFile"]],
   regions: {
     schema: openStackRegion,

@@ -102,7 +102,16 @@ export class AppBundle extends Component {
     checkLocalApps(settings.apps, report.at("apps"));
     checkAllLocalApps({ bundles }, report);
     const plans = throwIfErrors("AppBundle", resourceName, report.problems, planned);
-    super("AppBundle", resourceName, { summary: bundleSummary(name, plans, request), problems: report.problems }, opts);
+    super(
+      "AppBundle",
+      resourceName,
+      {
+        summary: bundleSummary(name, plans, request),
+        settings: { ...settings, bundle: version },
+        problems: report.problems,
+      },
+      opts,
+    );
 
     const connection = cluster.connect(resourceName, this, transform);
     const { access, deletedWith } = connection;

@@ -83,7 +83,12 @@ export class GpuPool extends Component {
     const plan = throwIfErrors("GpuPool", resourceName, report.problems, planned);
     const { pool, facts } = plan;
     const summary = poolSummary(own?.name, plan, spec);
-    super("GpuPool", resourceName, { summary, problems: report.problems }, withAliases(resourceName, former, opts));
+    super(
+      "GpuPool",
+      resourceName,
+      { summary, settings: spec, problems: report.problems },
+      withAliases(resourceName, former, opts),
+    );
 
     this.name = name;
     this.facts = facts;

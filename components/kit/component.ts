@@ -1,6 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { quote } from "../../src/base/messages";
 import { formatProblem, formatProblems, isError, type Problem } from "../../src/base/problems";
+import type { ComponentKind } from "../../src/platform/effects";
+import { settingsOf } from "../../src/platform/settings";
+import { kindOfType } from "../../src/state/record";
 import { type Summary, SUMMARY_VERSION } from "../../src/state/summary";
 import { noteDeclared } from "./declared";
 import { withoutRepeats } from "./repeated-warnings";
@@ -9,6 +12,8 @@ import { noteComponent } from "./shared-names";
 /** @internal */
 export interface CheckedArgs {
   readonly summary: Summary;
+  /** Its keys of the platform file, with references as names. */
+  readonly settings?: object;
   readonly problems: readonly Problem[];
 }
 
@@ -19,7 +24,8 @@ export abstract class Component extends pulumi.ComponentResource {
 
   /** @internal */
   protected constructor(kind: string, name: string, checked: CheckedArgs, opts: pulumi.ComponentResourceOptions = {}) {
-    const summary = { version: SUMMARY_VERSION, ...checked.summary };
+    const settings = checked.settings && settingsOf(kindOfType(kind) as ComponentKind, checked.settings);
+    const summary = { version: SUMMARY_VERSION, ...checked.summary, settings };
     const transformations = [...(opts.transformations ?? []), noteDeclared];
     super(`gpu-platform:index:${kind}`, name, { summary }, { ...opts, transformations });
     if (summary.name !== undefined) noteComponent(kind, summary.name);

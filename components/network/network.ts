@@ -52,7 +52,16 @@ export class Network extends Component {
       checkedRegion(region, report.at("region")) && spec && planNetwork(name, spec, region.plan, connected, report);
     organization?.ledger.charge(`network ${name}`, NETWORK_ALLOCATION, report.at("organization"));
     const plan = throwIfErrors("Network", resourceName, report.problems, planned);
-    super("Network", resourceName, { summary: networkSummary(plan, spec ?? {}), problems: report.problems }, opts);
+    super(
+      "Network",
+      resourceName,
+      {
+        summary: networkSummary(plan, spec ?? {}),
+        settings: { ...spec, region: plan.region.name },
+        problems: report.problems,
+      },
+      opts,
+    );
 
     const { vlan, ...ids } = region.cloud.network({ name: resourceName, parent: this, transform }, plan);
     const { id, subnetId } = ids;

@@ -96,7 +96,8 @@ export class Platform extends Component {
     const scope = checkedScope(resourceName, args);
     const { whole, thisPart: spec, problems } = scope;
     const summary = { name: spec.name, part: args.part };
-    super("Platform", resourceName, { summary, problems }, opts);
+    // Without `parts`, so that a new part changes no other stack.
+    super("Platform", resourceName, { summary, settings: { ...spec, parts: undefined }, problems }, opts);
 
     const { transform = {} } = args;
     const { registries } = spec;

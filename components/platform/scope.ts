@@ -27,11 +27,14 @@ function checkPart(
   needs: readonly Need[],
   report: ProblemReport,
 ): void {
-  const names = Object.keys(whole.parts ?? {});
+  const parts = new Parts(whole);
+  const { names } = parts;
   if (part === undefined) {
     if (whole.parts) report.at("part").error("The platform is split into parts.", `Name one of: ${list(names)}.`);
-  } else if (!names.includes(part)) {
+  } else if (!parts.isKnown(part)) {
     report.at("part").error(`There is no part ${quote(part)}.`, suggest(part, names, "Declare it under parts."));
+  } else if (!names.includes(part)) {
+    report.at("part").warn(`Part ${quote(part)} holds nothing.`, "Remove its stack after this run.");
   } else if (!outputsOf && needs.length > 0) {
     report.at("outputsOf").error(`Part ${quote(part)} needs others.`, "Pass a function that reads their outputs.");
   }

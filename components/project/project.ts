@@ -172,7 +172,11 @@ export class Project extends Component {
     super(
       "Project",
       resourceName,
-      { summary: projectSummary(name, spec, plan), problems: report.problems },
+      {
+        summary: projectSummary(name, spec, plan),
+        settings: { ...spec, datasets: datasets && mapValues(datasets, ({ access }) => access) },
+        problems: report.problems,
+      },
       withAliases(resourceName, former, opts),
     );
 

@@ -83,7 +83,11 @@ export class MultiClusterTarget extends Component {
     super(
       "MultiClusterTarget",
       resourceName,
-      { summary: targetSummary(plan, spec ?? {}), problems: report.problems },
+      {
+        summary: targetSummary(plan, spec ?? {}),
+        settings: { ...spec, project: Object.values(projectNamespaces)[0]?.project?.name },
+        problems: report.problems,
+      },
       opts,
     );
 

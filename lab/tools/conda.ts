@@ -15,6 +15,7 @@ const PACKAGES = {
   kubeadm: `kubernetes-node=${KUBERNETES}`,
   actionlint: "actionlint=1.7",
   go: "go-nocgo=1.26",
+  jq: "jq=1",
   node: "nodejs=22",
   time: "time=1.10",
   tofu: "opentofu=1.11",

@@ -1,3 +1,4 @@
+import { changeKindsOf } from "./change-kinds";
 import { definitions, type Schema } from "./json-schema";
 
 const INTRODUCTION = `# Platform file reference
@@ -5,7 +6,8 @@ const INTRODUCTION = `# Platform file reference
 <!-- Generated from the schema by \`npm run generate\`. Do not edit. -->
 
 Every key of the [platform file](platform-file.md). The components take the same keys as arguments.
-\`NAME\` stands for a name that you choose, a quantity is written as in Kubernetes (\`500m\`, \`64Gi\`), and a secret as \`{ secret: KEY }\`.`;
+\`NAME\` stands for a name that you choose, a quantity is written as in Kubernetes (\`500m\`, \`64Gi\`), and a secret as \`{ secret: KEY }\`.
+"Change" is the worst that an edit of the key does, as [a review](review.md#what-a-change-does) reports it.`;
 
 /** The schema lists the clouds' own keys first. A reader wants these. */
 const MOST_USED: Readonly<Record<string, readonly string[]>> = {
@@ -35,10 +37,12 @@ export function referencePage(): string {
     return schema.type === "string" ? "text" : String(schema.type ?? "any value");
   };
 
+  const kinds = changeKindsOf(named);
+
   const rowsOf = (schema: Schema, prefix = ""): string[] =>
     Object.entries((schema.properties ?? {}) as Record<string, Schema>).flatMap(([key, field]) => {
       const required = schema.required?.includes(key) ? "**Required.** " : "";
-      const row = `| \`${prefix}${key}\` | ${field.properties ? "map" : typeOf(field)} | ${required}${field.description ?? ""} |`;
+      const row = `| \`${prefix}${key}\` | ${field.properties ? "map" : typeOf(field)} | ${[...(kinds.get(field) ?? [])].join(" or ")} | ${required}${field.description ?? ""} |`;
       const inner = [field, ...(field.anyOf ?? [])].flatMap((form) => rowsOf(form, `${prefix}${key}.`));
       return [row, ...inner];
     });
@@ -48,8 +52,8 @@ export function referencePage(): string {
     .map((name) =>
       [
         `## ${name}\n`,
-        "| Key | Value | Meaning |",
-        "|---|---|---|",
+        "| Key | Value | Change | Meaning |",
+        "|---|---|---|---|",
         ...rowsOf(mostUsedFirst(name, named[name] ?? {})),
       ].join("\n"),
     );

@@ -7,6 +7,7 @@ import { withoutLogins } from "../base/redaction";
 import { loadPlatform } from "../file/load";
 import { templateText } from "../model/gpu/node-template";
 import { nodeTemplatesOf } from "../platform/node-templates";
+import { Parts } from "../platform/parts";
 import { EXIT } from "./exit-codes";
 
 export interface CheckOptions {
@@ -27,7 +28,8 @@ export function check(file: string, { json, print }: CheckOptions): number {
   if (json) {
     const listed = problems.map((problem) => ({ ...problem, path: formatPath(problem.path) }));
     const byCloud = Object.fromEntries(quotas.map(([cloud, needs]) => [`${cloud}Quota`, needs]));
-    const needs = { ...byCloud, ...(templates.length > 0 && { nodeTemplates: templates }) };
+    const parts = errors === 0 && spec?.parts ? new Parts(spec).inOrder() : undefined;
+    const needs = { ...byCloud, parts, ...(templates.length > 0 && { nodeTemplates: templates }) };
     console.log(JSON.stringify({ ok: errors === 0, problems: listed, ...needs, platform }, null, 2));
   } else {
     // With --print, standard output holds the platform alone.

@@ -34,9 +34,12 @@ export class PulumiStack {
     return new Deployment(unwrapSecrets(exported.deployment ?? {}), process.env.KUBECONFIG);
   }
 
-  preview(): string {
+  preview({ refresh = false } = {}): string {
     const env = { ...process.env, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "false" };
-    return this.spawn(["preview", "--json", "--show-sames", "--non-interactive"], { ...CAPTURED, env });
+    return this.spawn(["preview", "--json", "--show-sames", "--non-interactive", ...(refresh ? ["--refresh"] : [])], {
+      ...CAPTURED,
+      env,
+    });
   }
 
   private spawn(args: readonly string[], options: SpawnSyncOptions): string {

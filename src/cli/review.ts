@@ -6,22 +6,26 @@ import { errorMessage } from "../base/messages";
 import type { Gate } from "../review/gates";
 import { reviewMarkdown } from "../review/markdown";
 import { readPreview } from "../review/preview";
-import { reviewPreview } from "../review/review";
+import { type Review, reviewPreview } from "../review/review";
 import { EXIT } from "./exit-codes";
 import { PulumiStack } from "./pulumi";
 
-export interface ReviewOptions {
-  readonly stack?: string;
+export interface ReviewOutput {
   readonly json?: boolean;
   readonly failOn?: readonly Gate[];
   readonly allow?: readonly string[];
 }
 
+export interface ReviewOptions extends ReviewOutput {
+  readonly stack?: string;
+  readonly refresh?: boolean;
+}
+
 /** Binary data then fails as any other input that is not a preview. */
 const decode = (bytes: Buffer) => decodeText(bytes)?.text ?? "";
 
-async function previewText(file: string | undefined, stack: string | undefined): Promise<string> {
-  if (stack !== undefined) return new PulumiStack(stack).preview();
+async function previewText(file: string | undefined, { stack, refresh }: ReviewOptions): Promise<string> {
+  if (stack !== undefined) return new PulumiStack(stack).preview({ refresh });
   if (file === undefined || file === "-") return decode(await buffer(process.stdin));
   try {
     return decode(readFileSync(file));
@@ -30,8 +34,14 @@ async function previewText(file: string | undefined, stack: string | undefined):
   }
 }
 
-export async function review(file: string | undefined, { stack, json, failOn, allow }: ReviewOptions): Promise<number> {
-  const result = reviewPreview(readPreview(await previewText(file, stack)), failOn, allow);
+export async function review(file: string | undefined, options: ReviewOptions): Promise<number> {
+  return printReview(
+    reviewPreview(readPreview(await previewText(file, options)), options.failOn, options.allow),
+    options,
+  );
+}
+
+export function printReview(result: Review, { json }: ReviewOutput): number {
   process.stdout.write(json ? `${JSON.stringify(result, null, 2)}\n` : reviewMarkdown(result));
   return result.tripped.length > 0 ? EXIT.alarm : EXIT.fine;
 }

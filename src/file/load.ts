@@ -3,7 +3,7 @@ import { CLOUDS } from "../../clouds/rules";
 import { compareText, isMap, type Path, sortedEntries } from "../base/data";
 import { foldRepeats, formatProblem, type Problem, ProblemReport } from "../base/problems";
 import { isLocal } from "../model/bundle/local-source";
-import type { CheckedPlatform } from "../platform/check";
+import type { CheckedPlatform, CheckOptions } from "../platform/check";
 import { checkAllLocalApps } from "./local-apps";
 import { checkWithLayouts } from "./mig-layouts";
 import { readMerged } from "./overlay";
@@ -16,10 +16,10 @@ export interface LoadedPlatform extends CheckedPlatform {
 }
 
 /** Reads a platform file with its overlays and runs every rule. Bad input gives problems, never an exception. */
-export function loadPlatform(file: string): LoadedPlatform {
+export function loadPlatform(file: string, options?: CheckOptions): LoadedPlatform {
   const reading = new Reading();
   try {
-    const { tree, checked } = checkWithLayouts(readMerged(file, reading), reading);
+    const { tree, checked } = checkWithLayouts(readMerged(file, reading), reading, options);
     const locate = (path: Path) => positionOf(tree, path);
     for (const keys of PATH_KEYS) resolvePaths(checked.spec, keys, locate, fromFolder);
     for (const keys of SOURCE_KEYS) resolvePaths(checked.spec, keys, locate, sourceFromFolder);

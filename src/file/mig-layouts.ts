@@ -4,7 +4,7 @@
  */
 import { list } from "../base/messages";
 import { formatPath, isError } from "../base/problems";
-import { type CheckedPlatform, checkPlatform } from "../platform/check";
+import { type CheckedPlatform, type CheckOptions, checkPlatform } from "../platform/check";
 import type { Reading } from "./reading";
 import { dataOf, fieldsAt, type MapTree, type SourcePosition, TreeEditor } from "./tree";
 
@@ -29,9 +29,13 @@ function sumsIn(tree: MapTree): Sum[] {
 }
 
 /** Checks the platform, and gives the tree with the layouts that apply. */
-export function checkWithLayouts(merged: MapTree, reading: Reading): { tree: MapTree; checked: CheckedPlatform } {
+export function checkWithLayouts(
+  merged: MapTree,
+  reading: Reading,
+  options?: CheckOptions,
+): { tree: MapTree; checked: CheckedPlatform } {
   const sums = sumsIn(merged);
-  const checked = checkPlatform(dataOf(merged));
+  const checked = checkPlatform(dataOf(merged), Date.now(), options);
   const refused = new Set(checked.problems.filter(isError).map(({ path }) => formatPath(path.slice(0, 6))));
   const editor = new TreeEditor(merged);
   for (const { keys, at, inherited } of sums) {
@@ -43,5 +47,5 @@ export function checkWithLayouts(merged: MapTree, reading: Reading): { tree: Map
     }
   }
   const { tree } = editor;
-  return { tree, checked: tree === merged ? checked : checkPlatform(dataOf(tree)) };
+  return { tree, checked: tree === merged ? checked : checkPlatform(dataOf(tree), Date.now(), options) };
 }

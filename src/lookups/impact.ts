@@ -130,6 +130,9 @@ export class ImpactLookups {
       ),
       ...leaving.filter((it) => changesMigLayout(it.metadata?.labels, withoutMarks(it).metadata.labels)),
     ];
+    const isOfAnotherPool = ({ metadata }: V1Node) =>
+      (getOwn(metadata?.labels, POOL_LABEL) ?? pool.label) !== pool.label;
+    const moving = [...nodes.filter(isOfAnotherPool), ...leaving].filter((node) => !relaid.includes(node));
     return [
       ...(await Promise.all(byTaints)).flat(),
       ...naming(
@@ -137,6 +140,10 @@ export class ImpactLookups {
         (names) => `Maintenance evicts ${names}.`,
       ),
       ...evictedByMig((await podsOnAll(relaid)).filter(usesGpus)),
+      ...naming(
+        (await podsOnAll(moving)).filter(usesGpus),
+        (names) => `Their nodes leave the pool that ${names} started in.`,
+      ),
     ];
   }
 

@@ -7,6 +7,7 @@ import type { NetworkPlan } from "../model/infra/network";
 import type { OrganizationLedger } from "../model/quota/ledger";
 import type { PlatformSpec } from "../spec";
 import { computePoolAllocation, planComputePool } from "./compute-pool";
+import type { Declarations } from "./declarations";
 import { connectionsOf, NETWORK_ALLOCATION, planNetwork } from "./network";
 import { planRegion, tenantsOf } from "./region";
 
@@ -17,12 +18,14 @@ export function checkNetworks(
   spec: PlatformSpec,
   ledgerOf: LedgerOf,
   report: ProblemReport,
+  declarations?: Declarations,
 ): NamedEntries<NetworkPlan | undefined> {
   const { name: platform, gpuModels, networks = {} } = spec;
   const regionPlans = mapValues(spec.regions, (region, name) => {
     const here = report.at("regions", name);
     const plan = planRegion({ name, platform, gpuModels }, region, here, report.at("gpuModels"));
     if (plan) for (const project of tenantsOf(plan)) ledgerOf(project, here.at(plan.cloud, "tenants", project));
+    if (plan) declarations?.region(plan, region);
     return plan;
   });
   const regions = new NamedEntries("region", regionPlans, report.at("regions"));
@@ -32,9 +35,12 @@ export function checkNetworks(
     network.connectedTo?.forEach(
       (other, index) => isIpv4Cidr(other) || declared.find(other, here.at("connectedTo", index)),
     );
-    ledgerOf(network.project, here.at("project"))?.charge(`network ${name}`, NETWORK_ALLOCATION, here.at("project"));
+    const ledger = ledgerOf(network.project, here.at("project"));
+    ledger?.charge(`network ${name}`, NETWORK_ALLOCATION, here.at("project"));
     const region = regions.find(network.region, here.at("region"));
-    return region ? planNetwork(name, network, region, connectionsOf(name, networks), here) : here.markInvalid();
+    const plan = region ? planNetwork(name, network, region, connectionsOf(name, networks), here) : here.markInvalid();
+    if (plan) declarations?.network(plan, network, ledger?.name);
+    return plan;
   });
   return new NamedEntries("network", plans, report.at("networks"));
 }
@@ -44,6 +50,7 @@ export function checkComputePools(
   networks: NamedEntries<NetworkPlan | undefined>,
   ledgerOf: LedgerOf,
   report: ProblemReport,
+  declarations?: Declarations,
 ): void {
   for (const [name, pool] of sortedEntries(computePools)) {
     const here = report.at("computePools", name);
@@ -51,5 +58,6 @@ export function checkComputePools(
     const ledger = ledgerOf(pool.project ?? network?.project, here.at("project"));
     const plan = network && planComputePool({ name, spec: pool, network, organization: ledger?.name }, here);
     if (plan) ledger?.charge(`compute pool ${name}`, computePoolAllocation(plan), here.at("size"));
+    if (plan) declarations?.computePool(plan, pool, network, ledger?.name);
   }
 }

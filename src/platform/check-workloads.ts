@@ -22,6 +22,7 @@ import { planVirtualCluster, type VirtualClusterPlan } from "../model/virtual-cl
 import { planVm } from "../model/vm/plan";
 import type { ClusterSpec, PlatformSpec, ProjectSpec, VirtualClusterSpec } from "../spec";
 import type { LedgerOf } from "./check-networks";
+import type { Declarations } from "./declarations";
 
 export interface CheckedCluster extends Omit<TenantCluster, "quotaReport"> {
   readonly bundleFacts: BundleFacts;
@@ -38,6 +39,7 @@ export interface Checked {
   readonly ledgerOf: LedgerOf;
   readonly catalog: BundleCatalog;
   readonly now: number;
+  readonly declarations?: Declarations;
 }
 
 /** A program may have the bundle in another stack, but a platform file describes the whole platform. */
@@ -78,7 +80,7 @@ function warnOfUnqueuedCards(
 }
 
 export function checkVirtualClusters(
-  { spec, clusters, projects, ledgerOf, catalog, now }: Checked,
+  { spec, clusters, projects, ledgerOf, catalog, now, declarations }: Checked,
   report: ProblemReport,
 ): void {
   for (const [name, virtual] of sortedEntries(spec.virtualClusters)) {
@@ -101,6 +103,7 @@ export function checkVirtualClusters(
     const plan =
       host && planVirtualCluster(name, virtual, host, { organization: ledger?.name, mirror: spec.mirror }, here);
     if (plan) ledger?.charge(`virtual cluster ${name}`, { gpus: plan.tenant.gpus }, here.at("quota"));
+    if (plan) declarations?.virtualCluster(plan, virtual, ledger?.name);
     warnOfDefaultClass(getOwn(spec.clusters, virtual.cluster), here.at("cluster"));
     if (cluster && plan) warnOfUnqueuedCards(virtual, plan, cluster, here.at("quota"));
     const { bundle: version, apps } = virtual;
@@ -115,7 +118,9 @@ export function checkVirtualClusters(
       tenancy: new ClusterTenancy({}),
       kubernetes: plan.version,
     };
-    planBundle({ ...inside, settings: { apps }, version, catalog, mirror: spec.mirror, now }, here, here.at("bundle"));
+    const request = { ...inside, settings: { apps }, version, catalog, mirror: spec.mirror, now };
+    const plans = planBundle(request, here, here.at("bundle"));
+    if (plans) declarations?.bundle("virtualClusters", name, plans, request);
   }
 }
 
@@ -130,6 +135,7 @@ export function checkTargets(checked: Checked, report: ProblemReport): void {
       project &&
       planTarget(name, target, namespaceOf(target.project, project), Object.keys(project.clusters ?? {}), targetReport);
     if (!plan) continue;
+    checked.declarations?.target(plan, target);
     for (const cluster of clustersOf(target)) requireBundle(checked, cluster, plan.dispatcher.app, here);
     const factsOf = (cluster: string): TargetClusterFacts | undefined => {
       const found = clusters.peek(cluster);
@@ -158,11 +164,11 @@ export function checkVms(checked: Checked, report: ProblemReport): void {
     requireBundle(checked, vm.cluster, "neonvm", here);
     requireApp("neonvm", vm.cluster, cluster.apps, here.dependsOn(clusters.report.at(vm.cluster, "apps")));
     const { neonvm, queueing } = getOwn(spec.clusters, vm.cluster) ?? {};
-    planVm(
+    const plan = planVm(
       name,
       vm,
       {
-        namespace: "",
+        namespace: namespaceOf(vm.project, project),
         pools: cluster.clusterGpus.pools,
         neonvm,
         project: {
@@ -174,5 +180,6 @@ export function checkVms(checked: Checked, report: ProblemReport): void {
       },
       here.dependsOn(cluster.poolsReport),
     );
+    if (plan) checked.declarations?.vm(name, plan, vm);
   }
 }

@@ -25,11 +25,12 @@ import { parse } from "../schema/parse";
 import type { ClusterSpec, ExclusiveTo, PlatformSpec, PoolFacts, ProjectSpec, RenamedFrom } from "../spec";
 import { splitBundleSettings } from "./bundle-keys";
 import { checkComputePools, checkNetworks } from "./check-networks";
+import { checkParts } from "./check-parts";
 import { type CheckedCluster, checkTargets, checkVirtualClusters, checkVms } from "./check-workloads";
 import { clusterAllocation, planCluster } from "./cluster";
+import { type Declaration, Declarations } from "./declarations";
 import { checkExpansionLimits } from "./expansion-limit";
 import { withImplied } from "./implied";
-import { checkParts } from "./parts";
 import { planClusterPool, poolAllocation } from "./pool";
 import { addedUp, type QuotaNeeds } from "./quota-needs";
 import { warnOfSameCluster } from "./same-cluster";
@@ -51,11 +52,21 @@ export interface CheckedPlatform {
   readonly poolFacts?: Readonly<Record<string, readonly PoolFacts[]>>;
   /** By cluster, what its tenants are planned from. */
   readonly sites?: Readonly<Record<string, TenantSite>>;
+  /** Only on request. */
+  readonly declarations?: readonly Declaration[];
   /** By organization. */
   readonly holdings?: Readonly<Record<string, readonly LedgerEntry[]>>;
 }
 
-export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform {
+export interface CheckOptions {
+  readonly withDeclarations?: boolean;
+}
+
+export function checkPlatform(
+  data: unknown,
+  now = Date.now(),
+  { withDeclarations = false }: CheckOptions = {},
+): CheckedPlatform {
   const report = new ProblemReport();
   // The name is the one required key, and is checked apart so that an error in it hides no other problem.
   const { name, ...sections } = isMap(data) ? data : {};
@@ -63,7 +74,7 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
   const rest = parse(platformSections, isMap(data) ? sections : data, report);
   const rules =
     rest && checkExpansionLimits(rest, report)
-      ? new PlatformRules(withImplied({ ...rest, name: named?.name ?? "" }), report, now)
+      ? new PlatformRules(withImplied({ ...rest, name: named?.name ?? "" }), report, now, withDeclarations)
       : undefined;
   rules?.run();
   return {
@@ -72,6 +83,7 @@ export function checkPlatform(data: unknown, now = Date.now()): CheckedPlatform 
     quotaNeeds: mapValues(rules?.quotaNeeds, addedUp),
     poolFacts: rules?.poolFacts,
     sites: rules?.sites,
+    declarations: rules?.declarations?.all,
     holdings: mapValues(rules?.ledgers, ({ holdings }) => holdings),
   };
 }
@@ -81,6 +93,7 @@ class PlatformRules {
   readonly poolFacts: Record<string, PoolFacts[]> = {};
   readonly sites: Record<string, TenantSite> = {};
   readonly ledgers: Record<string, OrganizationLedger>;
+  readonly declarations: Declarations | undefined;
   private readonly projects: NamedEntries<ProjectSpec>;
   private readonly catalog: BundleCatalog;
 
@@ -88,7 +101,9 @@ class PlatformRules {
     private readonly spec: PlatformSpec,
     private readonly report: ProblemReport,
     private readonly now: number,
+    withDeclarations: boolean,
   ) {
+    this.declarations = withDeclarations ? new Declarations(spec) : undefined;
     this.catalog = new BundleCatalog(SHIPPED_BUNDLES, spec.bundles, report.at("bundles"));
     this.projects = new NamedEntries("project", spec.projects, report.at("projects"));
     this.ledgers = mapValues(
@@ -98,11 +113,13 @@ class PlatformRules {
   }
 
   run(): void {
-    const { spec, report } = this;
+    const { spec, report, declarations } = this;
+    for (const [name, organization] of sortedEntries(spec.organizations))
+      declarations?.organization(name, organization);
     for (const [version] of sortedEntries(spec.bundles)) this.catalog.find(version, report.at("bundles", version));
     const ledgerOf = this.ledgerOf.bind(this);
-    const networks = checkNetworks(spec, ledgerOf, report);
-    checkComputePools(spec, networks, ledgerOf, report);
+    const networks = checkNetworks(spec, ledgerOf, report, declarations);
+    checkComputePools(spec, networks, ledgerOf, report, declarations);
     const checkedClusters = mapValues(spec.clusters, (cluster, name) =>
       this.checkCluster(name, cluster, networks, report.at("clusters", name)),
     );
@@ -112,6 +129,7 @@ class PlatformRules {
       this.sites[name] = { clusterGpus, bundleFacts, fabric: plan?.facts.fabric ?? USUAL_FABRIC_FACTS };
     for (const [name, dataset] of sortedEntries(spec.datasets)) {
       checkDataset(dataset, report.at("datasets", name));
+      declarations?.dataset(name, dataset);
       dataset.clusters.forEach((cluster, index) =>
         clusters.find(cluster, report.at("datasets", name, "clusters", index)),
       );
@@ -128,7 +146,15 @@ class PlatformRules {
     for (const [name, project] of sortedEntries(spec.projects)) {
       this.checkProject(name, project, clusters, report.at("projects", name));
     }
-    const checked = { spec, clusters, projects: this.projects, ledgerOf, catalog: this.catalog, now: this.now };
+    const checked = {
+      spec,
+      clusters,
+      projects: this.projects,
+      ledgerOf,
+      catalog: this.catalog,
+      now: this.now,
+      declarations,
+    };
     for (const check of [checkVirtualClusters, checkTargets, checkVms]) check(checked, report);
     for (const [name, { tenancy, poolsReport }] of sortedEntries(checkedClusters))
       tenancy.capacity.checkSums(poolsReport.dependsOn(poolsReport, report.at("clusters", name, "overcommit")));
@@ -156,6 +182,7 @@ class PlatformRules {
       report,
     );
     if (plan) ledger?.charge(`cluster ${name}`, clusterAllocation(plan), report.at("project"));
+    if (plan) this.declarations?.cluster(name, cluster, plan, network, ledger?.name);
 
     for (const [key, { projects = [] }] of sortedEntries(cluster.scheduling?.priorityClasses))
       projects.forEach((project, index) =>
@@ -170,6 +197,7 @@ class PlatformRules {
         ? planClusterPool(key, spec, plan, this.spec.gpuModels, here, this.report.at("gpuModels"))
         : here.markInvalid();
       if (planned) ledger?.charge(`pool ${name}/${key}`, poolAllocation(planned.pool), here);
+      if (plan && planned) this.declarations?.pool(name, planned, spec, plan, network);
       return planned ?? [];
     });
     this.poolFacts[name] = pools.map(({ facts }) => facts);
@@ -223,7 +251,9 @@ class PlatformRules {
         tenancy,
         now,
       };
-      return planBundle(request, report, report.at("bundle"))?.declared;
+      const plans = planBundle(request, report, report.at("bundle"));
+      if (plans) this.declarations?.bundle("clusters", name, plans, request);
+      return plans?.declared;
     }
     const lacking = report.dependsOn(report.at("bundle"));
     for (const key of Object.keys(settings))
@@ -288,9 +318,10 @@ class PlatformRules {
       datasets.find.bind(datasets),
       report,
     );
-    const { gpus } = planProject(name, project, findCluster, report, { mounts });
+    const plan = planProject(name, project, findCluster, report, { mounts, registries: this.spec.registries });
+    this.declarations?.project(name, project, plan);
     new NamedEntries("organization", this.ledgers, this.report.at("organizations"))
       .find(project.organization, report.at("organization"))
-      ?.charge(`project ${name}`, { gpus }, report.at("clusters"));
+      ?.charge(`project ${name}`, { gpus: plan.gpus }, report.at("clusters"));
   }
 }

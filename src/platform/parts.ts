@@ -1,15 +1,15 @@
-/** Divides a platform among stacks. Each entry is in exactly one part, and the parts can be deployed in some order. */
-import { getOwn, sortedEntries } from "../base/data";
-import { list, quote } from "../base/messages";
+/** Divides a platform among stacks.  */
+import { getOwn, groupBy, mapValues, sortedEntries, sortedUnique } from "../base/data";
+import { contentHash, safeName } from "../base/names";
 import { sum } from "../base/numbers";
-import type { ProblemReport } from "../base/problems";
-import { NamedEntries } from "../base/references";
+import { dependencyOrder } from "../base/order";
+import { firstName } from "../base/renaming";
 import { gpusIn, type LedgerEntry } from "../model/quota/ledger";
-import type { PlatformSpec } from "../spec";
+import type { PartRuleSpec, PlatformSpec, RenamedFrom } from "../spec";
 import { DIVISIBLE } from "./parts-schema";
 
 const SECTIONS = [...DIVISIBLE, "networks", "targets", "autoscalingVms"] as const;
-type SectionName = (typeof SECTIONS)[number];
+export type SectionName = (typeof SECTIONS)[number];
 
 /** What a part can take from another. */
 export interface Need {
@@ -18,20 +18,59 @@ export interface Need {
   readonly part: string;
 }
 
-const namesIn = (spec: PlatformSpec, section: SectionName) => Object.keys(spec[section] ?? {});
+const shardsOf = (part: string, shards: number) => Array.from({ length: shards }, (_, index) => `${part}-${index}`);
+export const namesIn = (spec: PlatformSpec, section: SectionName) => Object.keys(spec[section] ?? {});
+
+const ruleOf = (part: string[] | PartRuleSpec): PartRuleSpec => (Array.isArray(part) ? { holds: part } : part);
+export const rulesOf = ({ parts }: PlatformSpec): [string, PartRuleSpec][] => sortedEntries(mapValues(parts, ruleOf));
 
 export class Parts {
+  /** Without those that a rule would make for an entry or organization that does not exist. */
+  readonly names: readonly string[];
+  private readonly rules: ReadonlyMap<string, PartRuleSpec>;
   private readonly bySelector: ReadonlyMap<string, string>;
+  private readonly entries: ReadonlyMap<string | undefined, readonly (readonly [SectionName, string])[]>;
 
   constructor(private readonly spec: PlatformSpec) {
-    this.bySelector = new Map(sortedEntries(spec.parts).flatMap(([part, all]) => all.map((it) => [it, part] as const)));
+    const rules = rulesOf(spec);
+    this.rules = new Map(rules);
+    this.bySelector = new Map(rules.flatMap(([part, { holds }]) => holds.map((it) => [it, part] as const)));
+    const all = SECTIONS.flatMap((section) => namesIn(spec, section).map((name) => [section, name] as const));
+    this.entries = groupBy(all, ([section, name]) => this.holderOf(section, name));
+    const fixed = rules.flatMap(([part, { shards, per }]) => (per ? [] : shards ? shardsOf(part, shards) : part));
+    this.names = sortedUnique([...fixed, ...this.entries.keys()].filter((it) => it !== undefined));
+  }
+
+  /** A part whose last entry has gone must still run once, to remove it. */
+  isKnown(part: string): boolean {
+    const mayMake = ([name, { per }]: [string, PartRuleSpec]) => per && (part === name || part.startsWith(`${name}-`));
+    return this.names.includes(part) || [...this.rules].some(mayMake);
   }
 
   holderOf(section: SectionName, name = ""): string | undefined {
-    const { spec, bySelector } = this;
+    const { spec } = this;
     if (section === "networks") return this.holderOf("regions", getOwn(spec.networks, name)?.region);
     if (section === "targets" || section === "autoscalingVms")
       return this.holderOf("projects", getOwn<{ project: string }>(spec[section], name)?.project);
+    const part = this.ruleFor(section, name);
+    if (part === undefined) return undefined;
+    const { shards, per } = this.rules.get(part) ?? {};
+    if (!shards && !per) return part;
+    const entry = getOwn<{ renamedFrom?: RenamedFrom; project?: string }>(
+      spec[section] as Record<string, object>,
+      name,
+    );
+    // By its first name, so that a rename moves nothing. The hash decides which stack holds an entry: never change it.
+    const first = firstName(name, entry?.renamedFrom);
+    if (shards) return `${part}-${parseInt(contentHash(first), 16) % shards}`;
+    const project = section === "projects" ? name : entry?.project;
+    const suffix = per === "entry" ? first : getOwn(spec.projects, project ?? "")?.organization;
+    return suffix === undefined ? part : `${part}-${safeName(suffix)}`;
+  }
+
+  /** The key under `parts` that selects an entry. */
+  ruleFor(section: SectionName, name: string): string | undefined {
+    const { spec, bySelector } = this;
     const organization = section === "projects" ? getOwn(spec.projects, name)?.organization : undefined;
     return (
       bySelector.get(`${section}.${name}`) ??
@@ -42,9 +81,17 @@ export class Parts {
 
   /** The platform without the entries of other parts. What no part holds, such as `bundles`, stays. */
   specOf(part: string): PlatformSpec {
-    const held = (section: SectionName) =>
-      sortedEntries<unknown>(this.spec[section]).filter(([name]) => this.holderOf(section, name) === part);
+    const entries = this.entries.get(part) ?? [];
+    const held = (wanted: SectionName) =>
+      entries.flatMap(([section, name]) =>
+        section === wanted ? [[name, getOwn<unknown>(this.spec[section], name)] as const] : [],
+      );
     return { ...this.spec, ...Object.fromEntries(SECTIONS.map((it) => [it, Object.fromEntries(held(it))])) };
+  }
+
+  /** Each after the parts that it needs. */
+  inOrder(): string[] {
+    return dependencyOrder(this.names, (part) => this.needsOf(part).map((need) => need.part)).order;
   }
 
   needsOf(part: string): Need[] {
@@ -81,51 +128,4 @@ export class Parts {
     });
     return Object.fromEntries(used);
   }
-}
-
-function checkSelectors(spec: PlatformSpec, report: ProblemReport): void {
-  const holders = new Map<string, string>();
-  for (const [part, selectors] of sortedEntries(spec.parts)) {
-    selectors.forEach((selector, index) => {
-      const here = report.at("parts", part, index);
-      const holder = holders.get(selector) ?? part;
-      holders.set(selector, holder);
-      if (holder !== part) here.error(`Part ${quote(holder)} holds ${selector} too.`, "Keep it in one.");
-      const [section, name] = selector.split(/\.(.*)/) as [SectionName | "organizations", string?];
-      const noun = section.slice(0, -1).replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
-      new NamedEntries<unknown>(noun, spec[section], report.at(section)).find(name, here);
-    });
-  }
-}
-
-function cycleIn(parts: Parts, names: readonly string[]): string[] | undefined {
-  const cleared = new Set<string>();
-  const from = (part: string, chain: readonly string[]): string[] | undefined => {
-    if (chain.includes(part)) return [...chain.slice(chain.indexOf(part)), part];
-    if (cleared.has(part)) return undefined;
-    for (const need of parts.needsOf(part)) {
-      const cycle = from(need.part, [...chain, part]);
-      if (cycle) return cycle;
-    }
-    return void cleared.add(part);
-  };
-  return names.map((part) => from(part, [])).find(Boolean);
-}
-
-export function checkParts(spec: PlatformSpec, report: ProblemReport): void {
-  if (!spec.parts) return;
-  checkSelectors(spec, report);
-  const parts = new Parts(spec);
-  const here = report.at("parts").dependsOn(report.at("parts"));
-  const unassigned = DIVISIBLE.flatMap((section) =>
-    namesIn(spec, section).flatMap((name) => (parts.holderOf(section, name) ? [] : `${section}.${name}`)),
-  );
-  if (unassigned.length > 0)
-    here.error(`No part holds ${list(unassigned)}, so no stack would deploy that.`, "Name each, or its section.");
-  const cycle = cycleIn(parts, Object.keys(spec.parts));
-  if (cycle)
-    here.error(
-      `Each of these parts needs the next to be deployed first: ${cycle.join(", ")}.`,
-      "Move entries until the dependencies run one way: regions, then clusters, then tenants.",
-    );
 }

@@ -14,7 +14,7 @@ import { network } from "./network";
 import { parts } from "./parts-schema";
 import { region } from "./region";
 
-const platformKeys = {
+export const platformKeys = {
   name: name.describe("The platform's name. Cloud objects are named after it, so give each environment its own."),
   gpuModels: gpuModels.optional(),
   bundles: bundles.optional(),

@@ -1,26 +1,42 @@
-/** Groups a preview's steps by the component that they belong to. */
-import { compareText } from "../base/data";
-import {
-  componentOf,
-  idOf,
-  kindOf,
-  ownerOf,
-  projectsOf,
-  type RecordedComponent,
-  resourceNameOf,
-  type Subject,
-} from "../state/record";
+/** What happens to one component. A review is made of these, whether they come from a preview or from two files. */
+import type { AssetRole } from "../model/infra/assets";
+import type { Subject, SummarizedComponent } from "../state/record";
 import type { Summary } from "../state/summary";
-import type { Preview, Step } from "./preview";
+import type { SettingChange } from "./settings";
+
+/** A resource that is deleted or replaced. */
+export interface Casualty {
+  readonly action: string;
+  /** The last part of its Pulumi type. */
+  readonly type: string;
+  readonly name: string;
+  readonly role?: AssetRole;
+  readonly isRetained: boolean;
+  /** It only points at what is kept elsewhere, as a dataset's volume does. */
+  readonly isPointer?: boolean;
+  /** The names of the settings that force a replacement. A value could be a secret. */
+  readonly reasons: readonly string[];
+}
 
 /**
  * A component before and after, or a resource outside our components. Without `--show-sames`, both sides may be
  * missing.
  */
 export interface Change extends Subject {
-  readonly before?: RecordedComponent;
-  readonly after?: RecordedComponent;
-  readonly steps: readonly Step[];
+  readonly before?: SummarizedComponent;
+  readonly after?: SummarizedComponent;
+  readonly isChanged: boolean;
+  /** Whether more changes than what a component records of itself. */
+  readonly changesResources: boolean;
+  /** Unset if the state is from a release that recorded none. */
+  readonly settings: readonly SettingChange[] | undefined;
+  readonly casualties: readonly Casualty[];
+  /** Why they go, where its settings do not show that. */
+  readonly cause?: string;
+  readonly addsMachines: boolean;
+  /** The preview's warnings about running pods, and that the live nodes differ from their declaration. */
+  readonly impacts: readonly string[];
+  readonly mismatches: readonly string[];
   /** The projects that use it before the change. */
   projects(): string[];
 }
@@ -34,27 +50,3 @@ export const newlyNamed = (
   const known = new Set(was?.[key]);
   return is?.[key]?.filter((node) => !known.has(node)) ?? [];
 };
-
-export function changesOf({ steps }: Preview): Change[] {
-  // A step is found by its old URN too, which the deleted children of a renamed component still name.
-  const byUrn = new Map(steps.flatMap((step) => [[step.before?.urn ?? step.urn, step] as const, [step.urn, step]]));
-  const parentOf = (urn: string) => (byUrn.get(urn)?.after ?? byUrn.get(urn)?.before)?.parent;
-  const groups = new Map<string, Step[]>();
-  for (const step of steps) {
-    const owner = ownerOf(step.urn, parentOf) ?? step.urn;
-    const key = byUrn.get(owner)?.urn ?? owner;
-    const group = groups.get(key) ?? [];
-    groups.set(key, group);
-    group.push(step);
-  }
-  const earlier = new Map(steps.map(({ urn, before }) => [urn, componentOf(before)]));
-  const existing = [...earlier.values()].filter((it) => it !== undefined);
-  const changes = [...groups].map(([urn, steps]): Change => {
-    const before = earlier.get(urn);
-    const after = componentOf(byUrn.get(urn)?.after);
-    const isOurs = ownerOf(urn, () => undefined) !== undefined;
-    const { kind, name } = after ?? before ?? { kind: isOurs ? kindOf(urn) : "resource", name: resourceNameOf(urn) };
-    return { kind, name, before, after, steps, projects: () => (before ? projectsOf(before, existing) : []) };
-  });
-  return changes.sort((a, b) => compareText(idOf(a), idOf(b)));
-}

@@ -1,13 +1,8 @@
 /** Summarizes a component's deletions and replacements, and their cause. */
-import { CLOUDS } from "../../clouds/rules";
-import { sortedUnique, valueAt } from "../base/data";
+import { sortedUnique } from "../base/data";
 import { count, list } from "../base/messages";
-import { DATASET_LABEL } from "../kubernetes/labels";
-import { idOf, isComponent, resourceNameOf, shortTypeOf, typeOf } from "../state/record";
-import { type Change, newlyNamed } from "./changes";
-import { destructiveSteps } from "./guards";
-import type { Step } from "./preview";
-import { hasRole } from "./resource-roles";
+import { idOf } from "../state/record";
+import { type Casualty, type Change, newlyNamed } from "./changes";
 
 export type Loss = "data" | "clusters" | "pools";
 
@@ -23,49 +18,36 @@ export interface Destruction {
 /** Matches the last part of a type, so that other providers' storage counts too. */
 const HOLDS_DATA =
   /^(Namespace(Owner)?|PersistentVolume(Claim)?|CustomResourceDefinition|ResourceGroup|Cluster|VirtualMachine|Volume|Disk|Snapshot|Bucket|(Blob)?Container|StorageAccount|(File)?Share|FileSystem|Database|Table)(V\d)?$/;
-/** A dataset's volume and claim only point at data stored elsewhere. */
-const pointsAtDataset = ({ before }: Step) =>
-  valueAt(before?.inputs, ["metadata", "labels", DATASET_LABEL]) !== undefined;
-const isSingleMachine = (step: Step) => hasRole(step, "machine");
-const isMachineSet = (step: Step) => hasRole(step, "machineSet");
-const isMachine = (step: Step) => isSingleMachine(step) || isMachineSet(step);
+const isMachine = ({ role }: Casualty) => role === "machine" || role === "machineSet";
+const isMachineSet = ({ role }: Casualty) => role === "machineSet";
 
-/** Names only: a value could be a secret. */
-function changedProperties({ urn, reasons, before, after }: Step): string[] {
-  const change = { type: typeOf(urn), before: before?.inputs ?? {}, after: after?.inputs ?? {} };
-  return reasons.flatMap(
-    (property) => CLOUDS.map((cloud) => cloud.explainReplacement?.({ ...change, property })).find(Boolean) ?? property,
-  );
-}
-
-function causeOf({ before, after }: Change, steps: readonly Step[]): string | undefined {
+function causeOf({ before, after, casualties, cause }: Change): string | undefined {
+  if (cause) return cause;
   if (before && !after) return "it is no longer declared";
   const was = before?.summary;
   const is = after?.summary;
   if (was?.flavor !== is?.flavor) return `its flavor changes from ${was?.flavor} to ${is?.flavor}`;
   const rebuilt = newlyNamed("replace", was, is);
   if (rebuilt.length > 0) return `replace names ${list(rebuilt, 4)}`;
-  const machines = steps.filter((step) => step.action === "replace" && isMachine(step));
-  const properties = sortedUnique((machines.length > 0 ? machines : steps).flatMap(changedProperties));
+  const machines = casualties.filter((it) => it.action === "replace" && isMachine(it));
+  const properties = sortedUnique((machines.length > 0 ? machines : casualties).flatMap(({ reasons }) => reasons));
   if (properties.length > 0) return `its ${list(properties, 4)} changed`;
   if (was?.size && is?.size && is.size.max < was.size.max) return `it shrinks from ${was.size.max} to ${is.size.max}`;
   if (was?.kubernetes !== is?.kubernetes) return "its Kubernetes version changes";
-  return steps.every(({ action }) => action === "delete") ? "these are no longer declared" : undefined;
+  return casualties.every(({ action }) => action === "delete") ? "these are no longer declared" : undefined;
 }
 
 /** How many of a pool's nodes are lost. Those of an existing cluster only lose their labels. */
-function nodesLost({ before, after }: Change, gone: readonly Step[]): number {
+function nodesLost({ before, after }: Change, gone: readonly Casualty[]): number {
   const whole = before?.summary.size?.max ?? 0;
-  return gone.some(isMachineSet) || (before && !after) ? whole : gone.filter(isSingleMachine).length;
+  return gone.some(isMachineSet) || (before && !after) ? whole : gone.filter(isMachine).length;
 }
 
-function lossesOf({ kind, before, after, steps }: Change, gone: readonly Step[]): Loss[] {
+function lossesOf({ kind, before, after, addsMachines }: Change, gone: readonly Casualty[]): Loss[] {
   const isPool = kind === "pool" || kind === "compute-pool";
-  const isRebuilt =
-    gone.some((step) => isMachine(step) && step.action === "replace") ||
-    (gone.some(isMachine) && steps.some((step) => isMachine(step) && step.action === "create"));
-  const has = (types: RegExp) => gone.some(({ urn }) => types.test(shortTypeOf(urn)));
-  const losesCluster = gone.some((step) => hasRole(step, "cluster"));
+  const isRebuilt = gone.some((it) => isMachine(it) && (it.action === "replace" || addsMachines));
+  const has = (types: RegExp) => gone.some(({ type }) => types.test(type));
+  const losesCluster = gone.some(({ role }) => role === "cluster");
   const found = {
     // A cluster's nodes hold nothing that outlives a pod.
     data: losesCluster || has(HOLDS_DATA) || (kind !== "pool" && kind !== "cluster" && has(/^Instance$/)),
@@ -76,12 +58,12 @@ function lossesOf({ kind, before, after, steps }: Change, gone: readonly Step[])
 }
 
 export function destructionOf(change: Change): Destruction | undefined {
-  const { kind, name, before, after } = change;
-  const steps = destructiveSteps(change);
-  if (steps.length === 0) return undefined;
-  const gone = steps.filter((step) => !isComponent(step.urn) && !step.before?.retainOnDelete && !pointsAtDataset(step));
+  const { kind, name, before, after, casualties } = change;
+  const isRemoved = kind === "resource" ? casualties[0]?.action === "delete" : before !== undefined && !after;
+  if (casualties.length === 0 && !isRemoved) return undefined;
+  const gone = casualties.filter(({ isRetained, isPointer }) => !isRetained && !isPointer);
   const losses = lossesOf(change, gone);
-  const isRemoved = kind === "resource" ? steps[0]?.action === "delete" : before !== undefined && !after;
+
   const isReplaced = kind === "resource" || losses.includes("pools") || losses.includes("clusters");
   const verb = isRemoved ? "Removes" : isReplaced ? "Replaces" : "Destroys part of";
   const nodes = nodesLost(change, gone);
@@ -93,14 +75,9 @@ export function destructionOf(change: Change): Destruction | undefined {
   return {
     id: idOf(change),
     headline: `${verb} ${kind.replaceAll("-", " ")} ${name}${extent}`,
-    cause: kind === "resource" && isRemoved ? "it is no longer declared" : causeOf(change, steps),
+    cause: kind === "resource" && isRemoved ? "it is no longer declared" : causeOf(change),
     projects: kind === "project" ? [] : change.projects(),
     losses,
-    steps: steps.map(({ action, urn, before }) => ({
-      action,
-      type: shortTypeOf(urn),
-      name: resourceNameOf(urn),
-      retained: before?.retainOnDelete ?? false,
-    })),
+    steps: casualties.map(({ action, type, name, isRetained }) => ({ action, type, name, retained: isRetained })),
   };
 }

@@ -1,10 +1,11 @@
 /** Updates that Pulumi shows as harmless, but that disrupt running workloads. */
-import { canonicalJson, getOwn, mapValues } from "../base/data";
+import { canonicalJson, getOwn, groupBy, mapValues } from "../base/data";
 import { list } from "../base/messages";
 import { APPS } from "../platform/shipped-bundles";
 import { idOf } from "../state/record";
 import type { Summary } from "../state/summary";
 import { type Change, newlyNamed } from "./changes";
+import { describeSetting, keyOf } from "./settings";
 import { tenantEffects } from "./tenant-effects";
 import { trainingEffects } from "./training-effects";
 
@@ -49,9 +50,11 @@ export function movesOf(change: Change): Move[] {
     });
 }
 
+const felt = (sharing: NonNullable<Summary["sharing"]>) =>
+  canonicalJson({ ...sharing, hami: sharing.hami && { ...sharing.hami, besideDevicePlugin: undefined } });
+
 function sharingEffects({ sharing: old }: Summary, { sharing }: Summary): string[] {
-  if (!old || !sharing || canonicalJson(old) === canonicalJson(sharing) || (old.external && sharing.external))
-    return [];
+  if (!old || !sharing || felt(old) === felt(sharing) || (old.external && sharing.external)) return [];
   if (old.external !== sharing.external) {
     const change = sharing.external
       ? "stops configuring its cards, and takes its labels off"
@@ -104,6 +107,17 @@ function oidcEffects({ oidc: old }: Summary, { oidc }: Summary): string[] {
     : [];
 }
 
+/** One sentence for all the keys that declare the same consequence. */
+function declaredEffects({ settings = [] }: Change): string[] {
+  const felt = settings.filter(
+    ({ effect: { traits }, before, after }) => traits.consequence && (traits.isFelt?.(before, after) ?? true),
+  );
+  return [...groupBy(felt, ({ effect }) => effect.traits.consequence)].map(([consequence, all]) => {
+    const [only, second] = all;
+    return `${only && !second ? describeSetting(only) : `${list(all.map(keyOf), 4)} change`}. ${consequence}`;
+  });
+}
+
 function effectsOf(change: Change): string[] {
   const was = change.before?.summary;
   const is = change.after?.summary;
@@ -125,11 +139,11 @@ function effectsOf(change: Change): string[] {
     nodeEffects,
     oidcEffects,
   ];
-  return [...upgrades, ...moved, ...parts.flatMap((part) => part(was, is))];
+  return [...upgrades, ...moved, ...parts.flatMap((part) => part(was, is)), ...declaredEffects(change)];
 }
 
 export function disruptionsOf(change: Change): Disruption[] {
-  return [...effectsOf(change), ...change.steps.flatMap(({ impacts = [] }) => impacts)].map((effect) => ({
+  return [...effectsOf(change), ...change.impacts].map((effect) => ({
     id: idOf(change),
     effect,
     projects: change.kind === "project" ? [] : change.projects(),

@@ -3,7 +3,7 @@ import { valueAt } from "../base/data";
 import { OWNER_ANNOTATION } from "../kubernetes/labels";
 import { TENANT_POLICY_PREFIX } from "../model/admission/policies";
 import { dynamicType, shortTypeOf, typeOf } from "../state/record";
-import type { Change } from "./changes";
+import type { Summary } from "../state/summary";
 import type { Step } from "./preview";
 import { hasRole } from "./resource-roles";
 
@@ -38,9 +38,9 @@ function isNamespaceOf(owner: Step, { urn, before }: Step): boolean {
   return isNamespace && valueAt(metadata, ["name"]) === namespace && Array.isArray(owners) && owners.includes(maker);
 }
 
-function isAdoptedNow({ before }: Step, { after }: Change): boolean {
+function isAdoptedNow({ before }: Step, after: Summary | undefined): boolean {
   const { cluster, namespace } = before?.inputs ?? {};
-  const { clusters = [], namespace: present } = after?.summary ?? {};
+  const { clusters = [], namespace: present } = after ?? {};
   return namespace === present && clusters.some((it) => it.adopted && it.cluster === cluster);
 }
 
@@ -48,11 +48,11 @@ function isAdoptedNow({ before }: Step, { after }: Change): boolean {
  * The deletions and replacements that matter. Our namespaces have `retainOnDelete`, but their `NamespaceOwner` deletes
  * them. If the state has lost a namespace, the owner's step is listed in its place.
  */
-export function destructiveSteps(change: Change): Step[] {
-  const steps = change.steps.filter(
+export function destructiveSteps(all: readonly Step[], after: Summary | undefined): Step[] {
+  const steps = all.filter(
     (it) => ["delete", "replace"].includes(it.action) && !isBookkeeping(it) && !isTenantPolicy(it),
   );
-  const deleting = steps.filter((it) => isOwner(it) && !it.before?.retainOnDelete && !isAdoptedNow(it, change));
+  const deleting = steps.filter((it) => isOwner(it) && !it.before?.retainOnDelete && !isAdoptedNow(it, after));
   return steps.flatMap((step) => {
     if (isOwner(step)) return deleting.includes(step) && !steps.some((it) => isNamespaceOf(step, it)) ? step : [];
     const isDeleted = step.before && deleting.some((owner) => isNamespaceOf(owner, step));

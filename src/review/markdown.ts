@@ -2,6 +2,7 @@
 import { count, list } from "../base/messages";
 import { sum } from "../base/numbers";
 import type { Destruction } from "./destruction";
+import type { ListedSetting } from "./listed-settings";
 import { code, text } from "./markdown-text";
 import type { Review } from "./review";
 import type { Total } from "./totals";
@@ -94,10 +95,41 @@ function totalsLines({ gpus, gpuHeadroom, monthlyCost }: Review, most: number): 
   return [...table(["", "Before", "After", "Change"], rows, most), ...unpriced];
 }
 
-function render(review: Review, detail: Detail): string {
-  const { stack, complete, counts, tripped, allowed, unusedExceptions, destructive, disruptive, versions } = review;
-  const { rows } = detail;
+const settingLine = ({ id, change, widens }: ListedSetting) =>
+  `- ${code(id)}: ${widens ? `**${text(change).trim()}**` : text(change)}.`;
+
+/** All that no other section tells, so that every changed component is named somewhere. */
+function otherLines(review: Review, most: number): string[] {
+  const { settings, added, unrecorded, changed } = review;
+  const harmless = settings.filter(({ kind }) => kind === "harmless");
+  const told = [settings, review.access, review.destructive, review.disruptive, review.versions].flat();
+  const named = new Set([...added, ...unrecorded, ...told.map(({ id }) => id)]);
+  const rest = changed.filter((id) => !named.has(id));
+  const line = (items: readonly string[], sentence: string) => (items.length > 0 ? [`- ${sentence}`] : []);
+  const keys = harmless.map(({ id, key }) => `${code(id)} ${text(key)}`);
+  return [
+    ...line(added, `New: ${ids(added, most)}.`),
+    ...atMost(most, settings.filter(({ kind }) => kind !== "harmless").map(settingLine)),
+    ...line(keys, `Harmless: ${list(keys, most)}.`),
+    ...line(rest, `Changed, though none of their own settings is: ${ids(rest, most)}.`),
+    ...line(
+      unrecorded,
+      `Changed, with no record of their former settings: ${ids(unrecorded, most)}. \`gpu-platform diff\` shows those.`,
+    ),
+  ];
+}
+
+function extentOf({ counts, changed }: Review): string {
+  if (!counts) return changed.length > 0 ? `${count(changed.length, "component")} to change` : "no changes";
   const steps = Object.entries(counts).flatMap(([action, n]) => (n > 0 ? `${figure(n)} to ${action}` : []));
+  return steps.join(", ") || "no changes";
+}
+
+function render(review: Review, detail: Detail): string {
+  const { stack, complete, tripped, allowed, unusedExceptions, destructive, disruptive, versions } = review;
+  const { rows } = detail;
+  const { parts, needsPreview = [] } = review;
+  const widestFirst = review.access.toSorted((a, b) => Number(b.widens) - Number(a.widens));
   const gates = [
     ...tripped.map((it) => `- **${it.gate}**: ${text(it.reason)}. If that is intended, allow ${ids(it.ids, rows)}.`),
     ...(allowed.length > 0 ? [`- Allowed: ${ids(allowed, rows)}.`] : []),
@@ -107,16 +139,23 @@ function render(review: Review, detail: Detail): string {
   const differences = review.mismatches.map(({ id, difference }) => `- ${code(id)}: ${text(difference)}`);
   const moves = versions.map(({ id, what, from, to }) => [id, what, from, to]);
   const blocks = [
-    `## ${text(stack)}: ${steps.join(", ") || "no changes"}${tripped.length > 0 ? " (stopped by a gate)" : ""}`,
+    `## ${text(stack)}: ${extentOf(review)}${tripped.length > 0 ? " (stopped by a gate)" : ""}`,
     ...section("Destructive", destructiveLines(destructive, detail)),
     ...section("Gates", gates),
     ...section("Disruptive", atMost(rows, effects)),
+    ...section("Who gets what", atMost(rows, widestFirst.map(settingLine))),
     ...section("Not as declared", atMost(rows, differences)),
     ...section("Totals", totalsLines(review, rows)),
     ...(complete
       ? []
       : ["Totals, quota headroom and most affected projects are unknown. Preview with `--show-sames`."]),
     ...section("Versions", table(["Where", "What", "From", "To"], moves, rows)),
+    ...section("Other changes", otherLines(review, rows)),
+    ...section("Parts to deploy, in order", parts?.length ? [ids(parts, rows)] : []),
+    ...section(
+      "What only a preview can tell",
+      needsPreview.map((it) => `- ${text(it)}`),
+    ),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -2,7 +2,7 @@
 import { sortedUnique } from "../base/data";
 import { rounded, sum } from "../base/numbers";
 import { gpusIn } from "../model/quota/ledger";
-import { idOf, type RecordedComponent } from "../state/record";
+import { idOf, type SummarizedComponent } from "../state/record";
 import type { Change } from "./changes";
 
 /** `before` and `after` are null if the preview omits unchanged resources. */
@@ -15,16 +15,16 @@ export interface Total {
 const HOURS_IN_MONTH = 730;
 
 /** `true` means that the machines are released. A number counts servers that are off but keep their GPUs. */
-const nodesOf = ({ summary }: RecordedComponent) => (summary.stopped === true ? 0 : (summary.size?.max ?? 0));
-const gpusOf = (it: RecordedComponent) => nodesOf(it) * (it.summary.gpu?.perNode ?? 0);
+const nodesOf = ({ summary }: SummarizedComponent) => (summary.stopped === true ? 0 : (summary.size?.max ?? 0));
+const gpusOf = (it: SummarizedComponent) => nodesOf(it) * (it.summary.gpu?.perNode ?? 0);
 
-function machinesOf(it: RecordedComponent | undefined) {
+function machinesOf(it: SummarizedComponent | undefined) {
   if (!it) return [];
   const { controlPlane, systemPool, hourlyPricePerNode } = it.summary;
   return [{ size: nodesOf(it), hourlyPricePerNode }, controlPlane, systemPool].flatMap((set) => (set?.size ? set : []));
 }
 
-function totalOf(changes: readonly Change[], isWhole: boolean, amount: (it: RecordedComponent) => number): Total {
+function totalOf(changes: readonly Change[], isWhole: boolean, amount: (it: SummarizedComponent) => number): Total {
   const on = (side: "before" | "after") => rounded(sum(changes.map(({ [side]: it }) => (it ? amount(it) : 0))));
   const before = on("before");
   const after = on("after");
@@ -41,7 +41,7 @@ export function gpuTotals(changes: readonly Change[], isWhole: boolean): (Total 
   }));
 }
 
-const unpricedNodes = (it: RecordedComponent | undefined) =>
+const unpricedNodes = (it: SummarizedComponent | undefined) =>
   sum(machinesOf(it).map(({ size, hourlyPricePerNode }) => (hourlyPricePerNode === undefined ? size : 0)));
 
 /** Whether the change adds machines without a price, or switches to a flavor without one. */
@@ -49,7 +49,7 @@ export const mayCostMore = ({ before, after }: Change): boolean =>
   unpricedNodes(after) > (before?.summary.flavor === after?.summary.flavor ? unpricedNodes(before) : 0);
 
 export function monthlyCost(changes: readonly Change[], isWhole: boolean): Total & { unpriced: string[] } {
-  const cost = (it: RecordedComponent) =>
+  const cost = (it: SummarizedComponent) =>
     HOURS_IN_MONTH * sum(machinesOf(it).map(({ size, hourlyPricePerNode = 0 }) => size * hourlyPricePerNode));
   const unpriced = changes.filter(({ before, after }) => unpricedNodes(after ?? before) > 0).map(idOf);
   return { ...totalOf(changes, isWhole, cost), unpriced };

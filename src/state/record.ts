@@ -2,9 +2,7 @@
 import * as z from "zod";
 import { valueAt } from "../base/data";
 import { Failure } from "../base/failure";
-import { mayUse } from "../model/gpu/exclusivity";
-import { gpusIn } from "../model/quota/ledger";
-import { type NamespaceSummary, type Summary, SUMMARY_VERSION, summarySchema } from "./summary";
+import { type Summary, SUMMARY_VERSION, summarySchema } from "./summary";
 
 const bag = z.record(z.string(), z.unknown()).optional();
 
@@ -26,9 +24,12 @@ export interface Subject {
   readonly name: string;
 }
 
-export interface RecordedComponent extends Subject {
-  readonly urn: string;
+export interface SummarizedComponent extends Subject {
   readonly summary: Summary;
+}
+
+export interface RecordedComponent extends SummarizedComponent {
+  readonly urn: string;
 }
 
 const OURS = "gpu-platform:index:";
@@ -42,10 +43,12 @@ export const idOf = ({ kind, name }: Subject): string => `${kind}/${name}`;
 
 const SHORT_KINDS: Record<string, string> = { GpuPool: "pool", AppBundle: "bundle", MultiClusterTarget: "target" };
 
-export function kindOf(urn: string): string {
-  const type = shortTypeOf(urn);
-  return SHORT_KINDS[type] ?? type.replace(/(?<=.)[A-Z]/g, "-$&").toLowerCase();
-}
+export const kindOfType = (type: string): string =>
+  SHORT_KINDS[type] ?? type.replace(/(?<=.)[A-Z]/g, "-$&").toLowerCase();
+export const kindOf = (urn: string): string => kindOfType(shortTypeOf(urn));
+
+export const nameOfComponent = (kind: string, { name, cluster }: Summary): string =>
+  (kind === "pool" ? [cluster, name] : [name ?? cluster]).filter(Boolean).join("/");
 
 export function componentOf(resource: StoredResource | undefined): RecordedComponent | undefined {
   if (!resource || !isComponent(resource.urn)) return undefined;
@@ -55,8 +58,7 @@ export function componentOf(resource: StoredResource | undefined): RecordedCompo
     throw new Failure(`The summary of ${urn} cannot be read. Run the gpu-platform that the stack's program installs.`);
   }
   const kind = kindOf(urn);
-  const path = kind === "pool" ? [summary.cluster, summary.name] : [summary.name ?? summary.cluster];
-  return { urn, kind, name: path.filter(Boolean).join("/") || resourceNameOf(urn), summary };
+  return { urn, kind, name: nameOfComponent(kind, summary) || resourceNameOf(urn), summary };
 }
 
 /** The URN of the nearest of our components at or above a resource. `Platform` only holds others, and does not count. */
@@ -67,27 +69,4 @@ export function ownerOf(urn: string | undefined, parentOf: (urn: string) => stri
     seen.add(at);
   }
   return undefined;
-}
-
-/** The projects that lose something when this component does. */
-export function projectsOf({ kind, name, summary }: RecordedComponent, all: readonly RecordedComponent[]): string[] {
-  const only = kind === "project" ? name : (summary.exclusiveTo ?? (kind === "cluster" ? undefined : summary.project));
-  if (only !== undefined) return [only];
-  if (kind === "dataset") {
-    const mounts = ({ datasets }: NamespaceSummary) => datasets?.some((it) => it.name === name);
-    return all.flatMap((it) => (it.summary.clusters?.some(mounts) ? it.name : [])).sort();
-  }
-  if (!["cluster", "pool", "bundle"].includes(kind)) return [];
-  const cluster = kind === "cluster" ? name : summary.cluster;
-  const needsGpus = kind === "pool" && summary.gpu !== undefined;
-  const uses = (grant: Pick<Summary, "cluster" | "gpus"> & Pick<NamespaceSummary, "pools">) =>
-    grant.cluster === cluster &&
-    (!needsGpus || (grant.pools ? grant.pools.some(({ pool }) => pool === summary.name) : gpusIn(grant.gpus) > 0));
-  const names = all.flatMap((it) => {
-    const { project = it.name, organization, clusters } = it.summary;
-    if (!mayUse({ exclusiveTo: summary.exclusiveToGroup }, { project, organization })) return [];
-    if (it.kind === "project") return clusters?.some(uses) ? [it.name] : [];
-    return it.kind === "virtual-cluster" && uses(it.summary) ? project : [];
-  });
-  return [...new Set(names)].sort();
 }

@@ -69,6 +69,8 @@ const ofSeveralKinds = {
   kubernetes: z.string(),
   scheduler: z.string(),
   replace: names,
+  /** Its keys of the platform file, as JSON. */
+  settings: z.string(),
 };
 
 const ofInfrastructure = {

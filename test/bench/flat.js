@@ -1,21 +1,10 @@
-// A hand-written Pulumi program with the leaf resources of the benchmark's projects, on the provider's defaults.
+// A hand-written Pulumi program with the Kubernetes objects of the benchmark's projects, and the library's client settings.
 /* global require */
 /* eslint-disable @typescript-eslint/no-require-imports -- Pulumi runs this file as it is. */
-const pulumi = require("@pulumi/pulumi");
 const k8s = require("@pulumi/kubernetes");
 
-const provider = new k8s.Provider("alpha", { context: "alpha" });
+const provider = new k8s.Provider("alpha", { context: "alpha", kubeClientSettings: { qps: 1000, burst: 1000 } });
 const apiGroup = "rbac.authorization.k8s.io";
-
-/** Keeps a namespace that still holds volume claims. */
-const guard = {
-  create: async (inputs) => ({ id: inputs.namespace, outs: inputs }),
-  async delete(namespace) {
-    const words = ["--context", "alpha", "get", "persistentvolumeclaims", "-o", "name", "-n", namespace];
-    const claims = require("node:child_process").execFileSync("kubectl", words).toString();
-    if (claims) throw new Error(`${namespace} still holds ${claims}`);
-  },
-};
 
 for (let index = 0; index < 200; index++) {
   const name = `flat${index}`;
@@ -32,11 +21,11 @@ for (let index = 0; index < 200; index++) {
     "requests.nvidia.com/gpu.shared": "0",
     "requests.amd.com/gpu": "0",
   };
-  const dependsOn = [new k8s.core.v1.ResourceQuota(name, { metadata, spec: { hard } }, { provider })];
+  new k8s.core.v1.ResourceQuota(name, { metadata, spec: { hard } }, { provider });
   const limits = [{ type: "Container", defaultRequest: { cpu: "100m", memory: "128Mi" } }];
-  dependsOn.push(new k8s.core.v1.LimitRange(name, { metadata, spec: { limits } }, { provider }));
+  new k8s.core.v1.LimitRange(name, { metadata, spec: { limits } }, { provider });
   const isolation = { podSelector: {}, policyTypes: ["Ingress"], ingress: [{ from: [{ podSelector: {} }] }] };
-  dependsOn.push(new k8s.networking.v1.NetworkPolicy(name, { metadata, spec: isolation }, { provider }));
+  new k8s.networking.v1.NetworkPolicy(name, { metadata, spec: isolation }, { provider });
   for (const [key, role, group] of [
     ["admin", "admin", `${name}-leads`],
     ["editor", "edit", name],
@@ -46,7 +35,6 @@ for (let index = 0; index < 200; index++) {
       roleRef: { apiGroup, kind: "ClusterRole", name: role },
       subjects: [{ apiGroup, kind: "Group", name: group }],
     };
-    dependsOn.push(new k8s.rbac.v1.RoleBinding(`${name}-${key}`, binding, { provider }));
+    new k8s.rbac.v1.RoleBinding(`${name}-${key}`, binding, { provider });
   }
-  new pulumi.dynamic.Resource(guard, name, { namespace }, { dependsOn });
 }

@@ -37,5 +37,3 @@ export const tenants = (prefix: string): PlatformSpec => ({
     clusters: { alpha: { "nvidia.com/gpu": 1, cpu: 32 } },
   })),
 });
-
-export const namesOf = (prefix: string): string[] => range(PROJECTS).map((index) => `${prefix}${index}`);

@@ -1,6 +1,9 @@
 # The objects of the benchmark's projects, for OpenTofu.
 variable "kubeconfig" {}
 
+# The quota of the one project that the benchmark changes.
+variable "cpu" { default = "32" }
+
 terraform {
   required_providers {
     kubernetes = { source = "registry.terraform.io/hashicorp/kubernetes" }
@@ -37,7 +40,7 @@ resource "kubernetes_resource_quota_v1" "project" {
   }
   spec {
     hard = {
-      "requests.cpu"                   = "32"
+      "requests.cpu"                   = each.key == "tofu0" ? var.cpu : "32"
       "requests.nvidia.com/gpu"        = "1"
       "requests.nvidia.com/gpu.shared" = "0"
       "requests.amd.com/gpu"           = "0"

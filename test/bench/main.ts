@@ -1,9 +1,9 @@
 // npm run bench [-- GROUP...]: prints the table of docs/speed.md, and fails if a target is missed.
 import { checking, importing } from "./offline";
-import { deploying } from "./stacks";
+import { inOneStack, inParts } from "./stacks";
 import { worstFiles } from "./worst-files";
 
-const GROUPS = { deploying, checking, importing, worstFiles };
+const GROUPS = { inParts, inOneStack, checking, importing, worstFiles };
 
 async function main(names) {
   const unknown = names.find((name) => !(name in GROUPS));

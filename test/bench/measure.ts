@@ -42,9 +42,16 @@ export async function cost({ words, exitCodes = [0], ...options }: Command): Pro
 }
 
 /** The median time and the highest memory of each command. */
-export async function sideBySide<Name extends string>(rounds: number, commands: Record<Name, Command>) {
+export async function sideBySide<Name extends string>(
+  rounds: number,
+  commands: Record<Name, Command>,
+  beforeRound = (_round: number) => {},
+) {
   const runs = Object.entries<Command>(commands).map(([name, command]) => ({ name, command, costs: [] as Cost[] }));
-  for (let round = 0; round < rounds; round++) for (const { command, costs } of runs) costs.push(await cost(command));
+  for (let round = 0; round < rounds; round++) {
+    beforeRound(round);
+    for (const { command, costs } of runs) costs.push(await cost(command));
+  }
   const summary = (costs: Cost[]) => ({
     seconds: costs.map(({ seconds }) => seconds).sort((a, b) => a - b)[Math.floor(rounds / 2)] ?? NaN,
     megabytes: Math.max(...costs.map(({ megabytes }) => megabytes)),
@@ -52,19 +59,24 @@ export async function sideBySide<Name extends string>(rounds: number, commands: 
   return Object.fromEntries(runs.map(({ name, costs }) => [name, summary(costs)])) as Record<Name, Cost>;
 }
 
-export function ratio(measure: string, [ours, baseline]: [number, number], most: number, unit: string): Result {
+export function ratio(
+  measure: string,
+  [ours, baseline]: [number, number],
+  most: number | undefined,
+  unit: string,
+): Result {
   const [figure, shown] = [ours / baseline, (amount: number) => `${amount.toPrecision(3)} ${unit}`];
   return {
     measure,
     ours: shown(ours),
     baseline: shown(baseline),
-    figure: figure.toFixed(2),
-    target: `at most ${most}`,
-    isMet: figure <= most,
+    figure: figure.toFixed(figure < 0.1 ? 3 : 2),
+    target: most === undefined ? "" : `at most ${most}`,
+    isMet: figure <= (most ?? Infinity),
   };
 }
 
-export function timeRatio(measure: string, ours: Cost, baseline: Cost, most: number): Result {
+export function timeRatio(measure: string, ours: Cost, baseline: Cost, most?: number): Result {
   const result = ratio(measure, [ours.seconds, baseline.seconds], most, "s");
   const memory = ({ megabytes }: Cost) => `, ${Math.round(megabytes)} MB`;
   return { ...result, ours: result.ours + memory(ours), baseline: result.baseline + memory(baseline) };

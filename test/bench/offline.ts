@@ -1,10 +1,11 @@
-/** What needs no cluster: `check`, and importing the package. */
+/** What needs no cluster: `check`, `diff`, and importing the package. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { ROOT } from "../../lab/paths";
 import { run } from "../../lab/shell";
 import { SHARED } from "../../lab/upstream";
+import { merge } from "../../src/base/data";
 import { fileWith } from "../support/files";
 import { CLI } from "../support/process";
 import { fleet } from "./fleet";
@@ -15,13 +16,20 @@ const node = (...words: string[]) => ({ words: [process.execPath, ...words], cwd
 const check = (file: string) => node(CLI, "check", file);
 
 export async function checking(): Promise<Result[]> {
-  const checkFleet = (clusters: number) =>
-    check(fileWith(stringify(fleet(clusters, clusters * 5), { aliasDuplicateObjects: false })));
-  const { large, small } = await sideBySide(5, { large: checkFleet(1000), small: checkFleet(100) });
+  const fileOf = (spec: object) => fileWith(stringify(spec, { aliasDuplicateObjects: false }));
+  const whole = fleet(1000, 5000);
+  const [old, next] = [fileOf(whole), fileOf(merge(whole, { projects: { p0: { clusters: { c0: { cpu: 16 } } } } }))];
+  const { large, small, diff } = await sideBySide(3, {
+    large: check(old),
+    small: check(fileOf(fleet(100, 500))),
+    diff: node(CLI, "diff", old, next),
+  });
   const shared = join(SHARED, "samples/platform.yaml");
   const [file, name] = existsSync(shared) ? [shared, "the sample"] : ["stacks/prod.yaml", "`stacks/prod.yaml`"];
   const { sample, idle } = await sideBySide(31, { sample: check(file), idle: node("-e", "0") });
   return [
+    timeRatio("`diff` of 1,000 clusters and 5,000 projects, against one `check`", diff, large, 2.5),
+    amount("Its memory", diff.megabytes, 600, "MB"),
     timeRatio("`check` of 1,000 clusters and 5,000 projects, against a tenth", large, small, 11),
     amount("Its memory", large.megabytes, 500, "MB"),
     timeRatio(`\`check\` of ${name}, against \`node -e 0\``, sample, idle, 6),

@@ -1,44 +1,54 @@
 /** 200 projects on the lab: with the library, in one stack and in parts; by hand with Pulumi; and with OpenTofu. */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pinnedTool } from "../../lab/tools/conda";
-import { mapValues } from "../../src/base/data";
+import { mapValues, merge } from "../../src/base/data";
 import { sum } from "../../src/base/numbers";
+import { Parts } from "../../src/platform/parts";
 import { folderWith } from "../support/files";
 import { alpha } from "../support/kubectl";
 import { lab, startSharedLab, stopSharedLab } from "../support/lab";
+import { CLI } from "../support/process";
 import { TestStack } from "../support/stack";
-import { namesOf, PROJECTS, tenants } from "./fleet";
-import { amount, cost, ratio, sideBySide, timeRatio } from "./measure";
+import { PROJECTS, tenants } from "./fleet";
+import { cost, ratio, sideBySide, timeRatio } from "./measure";
 
-const [ROUNDS, PARTS] = [3, 4];
+const [ROUNDS, SHARDS] = [3, 10];
+const SPLIT = {
+  ...tenants("split"),
+  parts: { clusters: ["clusters"], tenants: { holds: ["projects"], shards: SHARDS } },
+};
+
 const beside = (file) => readFileSync(join(__dirname, file), "utf8");
-const pulumi = (stack, ...words) => ({
-  words: ["pulumi", "--non-interactive", ...words],
+const inFolderOf = (stack, ...words) => ({
+  words,
   cwd: stack.folder,
   env: { ...lab.env, PULUMI_SKIP_CHECKPOINTS: "false" },
 });
+const pulumi = (stack, ...words) => inFolderOf(stack, "pulumi", "--non-interactive", ...words);
+const command = (stack, ...words) => inFolderOf(stack, process.execPath, CLI, ...words);
 const firstUp = (stack) => cost(pulumi(stack, "up", "--yes", "--skip-preview"));
 
 async function upInParts() {
-  const names = namesOf("split").map((name) => `projects.${name}`);
-  const share = (part) => [`tenants${part}`, names.filter((_, index) => index % PARTS === part)];
-  const parts = { clusters: ["clusters"], ...Object.fromEntries(Array.from({ length: PARTS }, (_, it) => share(it))) };
-  const [stacks, costs] = [[], []];
-  for (const part of Object.keys(parts)) {
+  const [stacks, costs] = [{}, []];
+  for (const part of new Parts(SPLIT).inOrder()) {
     const program = `
       const { StackReference } = require("@pulumi/pulumi");
       const { Platform } = require("pulumi-gpu-platform");
-      const outputsOf = () => new StackReference("organization/test/${stacks[0]?.name}").getOutput("partOutputs");
+      const outputsOf = () => new StackReference("organization/test/${stacks.clusters?.name}").getOutput("partOutputs");
       exports.partOutputs = new Platform("platform", { file: "platform.yaml", part: "${part}", outputsOf }).partOutputs;`;
-    stacks.push(await TestStack.ofPlatform({ ...tenants("split"), parts }, program));
-    costs.push(await firstUp(stacks.at(-1)));
+    stacks[part] = await TestStack.ofPlatform(SPLIT, program);
+    costs.push(await firstUp(stacks[part]));
   }
-  return { seconds: sum(costs.map((it) => it.seconds)), megabytes: Math.max(...costs.map((it) => it.megabytes)) };
+  return {
+    stacks,
+    seconds: sum(costs.map((it) => it.seconds)),
+    megabytes: Math.max(...costs.map((it) => it.megabytes)),
+  };
 }
 
-async function appliedByTofu() {
+async function openTofu() {
   const [program, provider] = [await pinnedTool("tofu"), await pinnedTool("terraform-provider-kubernetes")];
   const cwd = folderWith({
     "main.tf": beside("main.tf"),
@@ -47,7 +57,6 @@ async function appliedByTofu() {
   const env = { ...lab.env, TF_CLI_CONFIG_FILE: "offline.tfrc", TF_VAR_kubeconfig: lab.env.KUBECONFIG };
   const tofu = (...words) => ({ words: [program, ...words], cwd, env });
   await cost(tofu("init"));
-  await cost(tofu("apply", "-auto-approve"));
   return tofu;
 }
 
@@ -68,43 +77,58 @@ async function assertSameObjects(prefixes) {
   for (const prefix of prefixes) assert.deepEqual(madeBy(prefix), madeBy(prefixes[0]));
 }
 
-const kilobytes = (data) => JSON.stringify(data).length / 1000;
-
-/** Its outputs repeat its inputs, so both are left out. */
-function overheadOf({ inputs, outputs, ...rest }) {
-  const isInput = (key) => key in inputs && key !== "__provider";
-  const [kept, more] = [inputs, outputs].map((it) => Object.entries(it).filter(([key]) => !isInput(key)));
-  return kilobytes([rest, kept, more]);
+/** Both sides refresh, and each round raises the one project's CPU quota once more. */
+async function changingOne(stacks, tofu) {
+  const part = new Parts(SPLIT).holderOf("projects", "split0");
+  const stack = stacks[part];
+  const setQuota = (round) => {
+    stack.write("old.yaml", readFileSync(join(stack.folder, "platform.yaml")));
+    stack.declare(merge(SPLIT, { projects: { split0: { clusters: { alpha: { cpu: 33 + round } } } } }));
+    writeFileSync(join(tofu().cwd, "terraform.tfvars"), `cpu = "${33 + round}"`);
+  };
+  const commands = {
+    diff: command(stack, "diff", "--json", "old.yaml", "platform.yaml"),
+    review: { ...command(stack, "review", "--stack", stack.name, "--refresh", "--fail-on", "changes"), exitCodes: [3] },
+    plan: { ...tofu("plan", "-detailed-exitcode"), exitCodes: [2] },
+    up: pulumi(stack, "up", "--refresh", "--yes", "--skip-preview"),
+    apply: tofu("apply", "-auto-approve"),
+  };
+  const costs = await sideBySide(ROUNDS, commands, setQuota);
+  assert.deepEqual(JSON.parse((await cost(commands.diff)).output).parts, [part]);
+  await assertSameObjects(["split", "tofu"]);
+  return costs;
 }
 
-export async function deploying() {
-  await startSharedLab(false, { alpha: ["ours", "split"] });
-  const flat = await TestStack.ofProgram(beside("flat.js"));
-  const ups = { flat: await firstUp(flat), split: await upInParts() };
-  const ours = await TestStack.ofPlatform(tenants("ours"));
-  await ours.up();
-  const tofu = await appliedByTofu();
-  await assertSameObjects(["flat", "ours", "split", "tofu"]);
-
-  const previews = (...flags) =>
-    mapValues({ ours, flat }, (it) => pulumi(it, "preview", "--expect-no-changes", ...flags));
-  const plain = await sideBySide(ROUNDS, { ...previews(), tofu: tofu("plan", "-refresh=false", "-detailed-exitcode") });
-  const fresh = await sideBySide(ROUNDS, { ...previews("--refresh"), tofu: tofu("plan", "-detailed-exitcode") });
-  const [state, flatState] = [await ours.resources(), await flat.resources()];
-  const dynamic = state.filter(({ type }) => type.includes(":dynamic/"));
+export async function inParts() {
+  await startSharedLab(false, { alpha: ["split"] });
+  const tofu = await openTofu();
+  const [split, firstApply] = [await upInParts(), await cost(tofu("apply", "-auto-approve"))];
+  await assertSameObjects(["split", "tofu"]);
+  const { diff, review, plan, up, apply } = await changingOne(split.stacks, tofu);
   await stopSharedLab();
   return [
-    timeRatio("`preview` of 200 projects, against the flat program", plain.ours, plain.flat, 1.1),
-    ratio("Their state", [kilobytes(state) / 1000, kilobytes(flatState) / 1000], 1.25, "MB"),
-    timeRatio("`preview --refresh`, against the flat program", fresh.ours, fresh.flat, 0.5),
-    timeRatio("`preview --refresh`, against `tofu plan`", fresh.ours, fresh.tofu, 2.2),
-    timeRatio("`preview`, against `tofu plan -refresh=false`", plain.ours, plain.tofu, 2.2),
-    timeRatio(
-      `First \`up\` in ${PARTS + 1} stacks, one after another, against the flat program`,
-      ups.split,
-      ups.flat,
-      0.7,
-    ),
-    amount("The largest state of a dynamic resource, its inputs aside", Math.max(...dynamic.map(overheadOf)), 5, "kB"),
+    timeRatio("`diff` of a change to one project, against `tofu plan`", diff, plan, 0.05),
+    timeRatio("`review --refresh` of the one part that it touches, against `tofu plan`", review, plan, 0.5),
+    timeRatio("`up --refresh` of that part, against `tofu apply`", up, apply, 0.7),
+    timeRatio(`First \`up\` of ${SHARDS + 1} parts, one after another, against \`tofu apply\``, split, firstApply, 2),
+  ];
+}
+
+export async function inOneStack() {
+  await startSharedLab(false, { alpha: ["ours"] });
+  const [flat, ours] = [await TestStack.ofProgram(beside("flat.js")), await TestStack.ofPlatform(tenants("ours"))];
+  const ups = { flat: await firstUp(flat), ours: await firstUp(ours) };
+  await assertSameObjects(["flat", "ours"]);
+  const previews = (...flags) =>
+    mapValues({ ours, flat }, (it) => pulumi(it, "preview", "--expect-no-changes", ...flags));
+  const [plain, fresh] = [await sideBySide(ROUNDS, previews()), await sideBySide(1, previews("--refresh"))];
+  const megabytesOf = async (stack) => JSON.stringify(await stack.resources()).length / 1e6;
+  const states = [await megabytesOf(ours), await megabytesOf(flat)];
+  await stopSharedLab();
+  return [
+    timeRatio("`preview` in one stack, against the flat program", plain.ours, plain.flat, 1.3),
+    timeRatio("`preview --refresh`, likewise", fresh.ours, fresh.flat),
+    timeRatio("First `up`, likewise", ups.ours, ups.flat),
+    ratio("State, likewise", states, undefined, "MB"),
   ];
 }

@@ -2,12 +2,14 @@
 import type { CloudRules } from "../../clouds/contract";
 import { USUAL_FABRIC_FACTS } from "../../src/model/fabric/fabric";
 import { builtClusterKeys } from "../../src/model/infra/cluster-schema";
+import { BUILT_CLUSTER_EFFECTS, BUILT_POOL_EFFECTS } from "../../src/model/infra/effects";
 import { cloudIdentity } from "../../src/model/infra/identity";
 import { builtPoolKeys } from "../../src/model/infra/machine-schema";
 import type { NetworkInfo } from "../../src/model/infra/network";
 import { requireFlavorAndSize } from "../../src/model/infra/pool";
 import { findFlavor } from "../../src/model/infra/region";
 import { STARTER_NETWORKS } from "../../src/model/infra/starter";
+import { access, destructive } from "../../src/schema/effects";
 import { section, text } from "../../src/schema/values";
 
 export type NimbusNetwork = NetworkInfo<{ datacenter: string; kubeconfig: string }, undefined>;
@@ -17,6 +19,17 @@ export const nimbus: CloudRules<NimbusNetwork, NimbusNetwork, undefined> = {
   title: "Nimbus",
   packages: [],
   keys: { network: {}, cluster: builtClusterKeys, pool: builtPoolKeys },
+  effects: {
+    region: { datacenter: destructive, kubeconfig: access },
+    network: {},
+    cluster: BUILT_CLUSTER_EFFECTS,
+    pool: BUILT_POOL_EFFECTS,
+  },
+  assets: {
+    networkBuiltFrom: ({ region }) => ({ datacenter: region.settings.datacenter }),
+    ofCluster: () => [{ type: "Kube", role: "cluster", name: "kube" }],
+    ofPool: () => [{ type: "Nodes", role: "machineSet", name: "nodes" }],
+  },
   pathKeys: [],
   regions: {
     schema: section({ datacenter: text, kubeconfig: text }),

@@ -1,11 +1,20 @@
 import assert from "node:assert/strict";
 import { reviewMarkdown } from "../../src/review/markdown";
+import { assertAgree } from "./agreement";
 
+/** Also holds `diff` against the review, where the stack knows the file that is deployed. */
 export async function reviewOf(stack, ...flags) {
   const { code, stdout, output } = await stack.command("review", "--json", ...flags);
   assert.ok(code === 0 || code === 3, output);
   const review = JSON.parse(stdout);
   assert.deepEqual([review.complete, code], [true, review.tripped.length > 0 ? 3 : 0]);
+  if (stack.deployed !== undefined) {
+    const diff = await stack
+      .write("deployed.yaml", stack.deployed)
+      .cli("diff", "--json", "deployed.yaml", "platform.yaml").done;
+    assert.equal(diff.code, 0, diff.output);
+    assertAgree(JSON.parse(diff.stdout), review);
+  }
   return review;
 }
 

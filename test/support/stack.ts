@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
@@ -29,7 +29,10 @@ export class TestStack {
   /** All that the engine has printed. */
   log = "";
 
-  private constructor(program) {
+  /** The platform file of the last `up`, while the state is exactly that run's, and the program only deploys the file. */
+  deployed;
+
+  private constructor(readonly program) {
     const project = { name: "test", runtime: { name: "nodejs", options: { typescript: false } } };
     this.folder = folderWith({ "Pulumi.yaml": stringify(project), "package.json": "{}", "index.js": program });
     symlinkSync(join(ROOT, "node_modules"), join(this.folder, "node_modules"));
@@ -57,6 +60,8 @@ export class TestStack {
   start(args, { env = {}, ...options } = {}) {
     const all = { cwd: this.folder, env: { ...lab.env, ...SHORT_TRACES, ...this.env, ...env }, ...options };
     const started = start("pulumi", ["--non-interactive", ...args], all);
+    if (["up", "destroy", "refresh", "state"].includes(args[0]) || ["import", "rm"].includes(args[1]))
+      this.deployed = undefined;
     void started.done.then(({ output }) => !args.includes("--show-secrets") && (this.log += output));
     return started;
   }
@@ -78,7 +83,13 @@ export class TestStack {
     return output;
   }
 
-  up = (...flags) => this.run("up", "--yes", "--skip-preview", ...flags);
+  async up(...flags) {
+    const output = await this.run("up", "--yes", "--skip-preview", ...flags);
+    if (this.program === PLATFORM_PROGRAM && !flags.some((it) => it.startsWith("--target")))
+      this.deployed = readFileSync(join(this.folder, "platform.yaml"), "utf8");
+    return output;
+  }
+
   refresh = (...flags) => this.run("refresh", "--yes", "--skip-preview", ...flags);
   destroy = () => this.run("destroy", "--yes", "--skip-preview");
   isSettled = () => this.run("preview", "--diff", "--expect-no-changes");

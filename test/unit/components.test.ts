@@ -55,7 +55,7 @@ describe("the resources of a platform", () => {
   // What lists the entries must change with them: a project's summary and guards, and the binding of its accounts.
   const LISTING = {
     clusters: /^Project(Gate|Guard)? /,
-    accounts: /^RoleBinding .*viewer$|^ProjectGuard /,
+    accounts: /^RoleBinding .*viewer$|^Project(Guard)? /,
     pools: /^$/,
     projects: /^$/,
   };
@@ -163,9 +163,13 @@ describe("components in a program", () => {
       sharing: { mode: "whole" },
       hourlyPricePerNode: 24,
       tags: [],
+      settings: '{"gpu":{"count":8,"model":"H100-80GB"},"hourlyPrice":24,"nodes":["a","b"]}',
     };
     assert.deepEqual(resources.get("GpuPool h"), { summary: { version: 1, ...pool } });
-    assert.deepEqual(resources.get("Cluster c"), { summary: { version: 1, name: "c", cloud: "existing", tags: [] } });
+    const settings = '{"existing":{"kubeconfig":"an output"}}';
+    assert.deepEqual(resources.get("Cluster c"), {
+      summary: { version: 1, name: "c", cloud: "existing", tags: [], settings },
+    });
   });
 
   it("store the shim as their provider", async () => {

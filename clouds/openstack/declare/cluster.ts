@@ -5,8 +5,8 @@ import type { BuiltCluster, NetworkIds } from "../../builder-contract";
 import type { CloudOutputs, KubeadmDetails } from "../apps/cluster-details";
 import { cloudConfig, cloudConfigId } from "../kubeadm/cloud-config";
 import { clusterConfiguration } from "../kubeadm/config";
+import { fixedSettings } from "../kubeadm/facts";
 import { clusterFirewall } from "../kubeadm/firewall";
-import { KUBE_VIP } from "../kubeadm/kube-vip";
 import { API_PORT, groupIdentity, GROUPS, type KubeadmPlan, type NodeSetPlan } from "../kubeadm/plan";
 import type { Octavia } from "../rules/load-balancers";
 import { declareApiEndpoint, declareVirtualPort, lookUpOctavia } from "./api-endpoint";
@@ -19,18 +19,8 @@ import { type JoinContext, NodeSet } from "./node-set";
 const LOST_STATE = "restore it from a backup, since it alone holds the cluster's keys";
 
 function declareClusterRules(children: Children, plan: KubeadmPlan): pulumi.Resource {
-  const { network } = plan;
-  const fixed = {
-    "name in the cloud": plan.cloudName,
-    network: `${network.cidr} in ${network.region.name}`,
-    podCidr: plan.podCidr,
-    serviceCidr: plan.serviceCidr,
-    cni: plan.bringsOwnCni ? "none" : "cilium",
-    "api.public": String(plan.isPublic),
-    "controlPlane.loadBalancer": plan.hasKubeVip ? KUBE_VIP : "octavia",
-  };
   const unrecorded = { "controlPlane.loadBalancer": "octavia" };
-  return children.dynamic("ClusterRules", { cluster: plan.name, fixed, unrecorded });
+  return children.dynamic("ClusterRules", { cluster: plan.name, fixed: fixedSettings(plan), unrecorded });
 }
 
 function declareCloudUser(

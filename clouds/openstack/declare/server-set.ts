@@ -66,6 +66,9 @@ export const policiesFor = (sdkVersion: string, policy: string) =>
 
 const hashOf = (ids: pulumi.Output<string>[]) => pulumi.all(ids).apply((all) => contentHash(all));
 
+/** With one unknown value, the provider takes all the metadata for unknown, and a preview shows no replacement. */
+const knownHashOf = async (ids: pulumi.Output<string>[]) => (await ifKnown(hashOf(ids))) ?? "of new ports";
+
 export const addressOf = (of: Port): pulumi.Output<string> => of.allFixedIps.apply(([first = ""]) => first);
 
 /** Identical servers, with their ports, their image and their server group. */
@@ -218,7 +221,7 @@ export class ServerSet<S extends Server = Server> {
         ...metadata,
         [image]: imageId,
         [port]: portId,
-        ...(further.length > 0 && { [furtherPorts]: hashOf(further) }),
+        ...(further.length > 0 && { [furtherPorts]: knownHashOf(further) }),
         [settings]: this.settings,
         [attempt]: this.changes.apply((all) => String(all.find((it) => it.name === name)?.attempt)),
         [SERVER_MARKS.flavor]: flavor.name,

@@ -5,6 +5,7 @@ import type { CloudCluster, ClusterFacts, ClusterRequest } from "../../../src/mo
 import { type CloudPool, type PoolRequest, requireFlavorAndSize } from "../../../src/model/infra/pool";
 import type { OpenStackNetwork } from "../rules/region";
 import { namesToReplace } from "../rules/servers";
+import { KUBE_VIP } from "./kube-vip";
 import { type KubeadmPlan, type NodeSetPlan, planKubeadm, planPoolServers } from "./plan";
 
 /** Describes a kubeadm cluster and its pools to the core. */
@@ -61,5 +62,19 @@ export function planOpenStackPool(
     },
     machines: { flavor, hourlyPrice, isStopped: false, isSpot: false, toReplace: namesToReplace(plan) },
     details: plan,
+  };
+}
+
+/** What cannot change once the cluster exists. State holds these keys. */
+export function fixedSettings(plan: KubeadmPlan): Record<string, string> {
+  const { network } = plan;
+  return {
+    "name in the cloud": plan.cloudName,
+    network: `${network.cidr} in ${network.region.name}`,
+    podCidr: plan.podCidr,
+    serviceCidr: plan.serviceCidr,
+    cni: plan.bringsOwnCni ? "none" : "cilium",
+    "api.public": String(plan.isPublic),
+    "controlPlane.loadBalancer": plan.hasKubeVip ? KUBE_VIP : "octavia",
   };
 }

@@ -4,7 +4,8 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "yaml";
-import { canonicalJson, sortedEntries, isMap } from "../../../src/base/data";
+import { canonicalJson, isMap, merge, sortedEntries } from "../../../src/base/data";
+import { Parts } from "../../../src/platform/parts";
 import { folderWith } from "../../support/files";
 import { execute } from "../../support/process";
 import { labelOf, typeOf } from "../urns";
@@ -25,7 +26,9 @@ function layersOf(file) {
   return [data, ...[data.extends ?? []].flat().flatMap((base) => layersOf(join(file, "..", base)))];
 }
 
-/** A platform is one stack, or one for each of its parts, which it lists in the order of deployment. */
+const partsOf = (spec) => (spec.parts ? new Parts(spec).inOrder() : []);
+
+/** A platform is one stack, or one for each of its parts, in the order of deployment. */
 export const STACKS = readdirSync(PLATFORMS)
   .filter((file) => file.endsWith(".yaml"))
   .flatMap((file) => {
@@ -33,7 +36,11 @@ export const STACKS = readdirSync(PLATFORMS)
     const [platform, text] = [basename(file, ".yaml"), canonicalJson(layers)];
     const secrets = [...text.matchAll(/\{"secret":"(.+?)"\}/g)].map(([, key]) => key);
     const common = { platform, layers, secrets, digest: digest(text) };
-    const parts = Object.keys(layers[0].parts ?? {}).map((part) => ({ ...common, name: `${platform}.${part}`, part }));
+    const parts = partsOf(layers.reduceRight((all, layer) => merge(all, layer))).map((part) => ({
+      ...common,
+      name: `${platform}.${part}`,
+      part,
+    }));
     return parts.length > 0 ? parts : { ...common, name: platform };
   });
 
@@ -70,12 +77,14 @@ function compactResources(resources) {
     .sort((a, b) => (a.urn < b.urn ? -1 : 1));
 }
 
-/** By stack, what the package in a built checkout declares, in the form of a record. */
-export async function declareAll(checkout, stacks = STACKS) {
+/** By stack, all that the package in a built checkout tells the engine. `files` are further platform files. */
+export async function declareWhole(checkout, stacks, files = {}) {
   const contexts = stacks
     .flatMap(({ layers }) => layers.flatMap(({ clusters = {} }) => Object.values(clusters)))
     .flatMap(({ existing }) => existing?.context ?? []);
-  const folder = realpathSync(folderWith({ kubeconfig: kubeconfigOf(...new Set(contexts)), "clouds.yaml": CLOUDS }));
+  const folder = realpathSync(
+    folderWith({ kubeconfig: kubeconfigOf(...new Set(contexts)), "clouds.yaml": CLOUDS, ...files }),
+  );
   cpSync(PLATFORMS, folder, { recursive: true });
   const order = {
     checkout,
@@ -93,7 +102,12 @@ export async function declareAll(checkout, stacks = STACKS) {
   const env = { HOME: folder, KUBECONFIG: join(folder, "kubeconfig") };
   const { code, output } = await execute(process.execPath, args, { cwd: folder, env });
   assert.ok(code === 0 && existsSync(order.result), output.replace(/^warning: .*\n/gm, ""));
-  const declared = JSON.parse(readFileSync(order.result, "utf8").replaceAll(folder, "<<folder>>"));
+  return JSON.parse(readFileSync(order.result, "utf8").replaceAll(folder, "<<folder>>"));
+}
+
+/** The same, in the form of a record. */
+export async function declareAll(checkout, stacks = STACKS) {
+  const declared = await declareWhole(checkout, stacks);
   return Object.fromEntries(
     stacks.map(({ name, digest: platform }) => {
       const { outputs, resources } = declared[name];

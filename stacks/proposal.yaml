@@ -1,0 +1,13 @@
+# A change to local.yaml, to try `gpu-platform diff` on. It looks small, and is not.
+extends: local.yaml
+
+clusters:
+  train:
+    pools:
+      slices:
+        sharing: { mig: { 1g.10gb: 6 } }
+
+projects:
+  speech:
+    members: { admins: [group:everyone] }
+    podSecurity: privileged

@@ -1,0 +1,72 @@
+/** The preview that the engine would give between two sets of declared resources. Mocks run no provider, so this speaks for them. */
+import { valueAt } from "../../src/base/data";
+import { changedPaths, isUnder } from "../upgrade/changes";
+import { forcesReplacement } from "../upgrade/golden/replacements";
+import { kindOf, labelOf, typeOf } from "../upgrade/urns";
+
+/** By the providers' schemas, besides a resource's own `replaceOnChanges`. Only what can take machines along is listed. */
+const FORCE_NEW = {
+  AgentPool: ["agentPoolName", "resourceName", "resourceGroupName"],
+  ManagedCluster: ["resourceName", "resourceGroupName"],
+  ResourceGroup: ["resourceGroupName"],
+  Subnet: ["networkId", "cidr"],
+  Port: ["networkId"],
+  Network: [],
+};
+
+function isReplacing(resource, path, before) {
+  if (!/^(openstack|azure-native|random|pulumi):/.test(typeOf(resource.urn)))
+    return kindOf(resource.urn) !== "ClusterRules" && forcesReplacement(resource, path, before);
+  return isUnder(path, [...resource.options.replaceOnChanges, ...(FORCE_NEW[kindOf(resource.urn)] ?? [])]);
+}
+
+const longUrn = (urn) =>
+  `urn:pulumi:golden::golden::${urn.replace(/^.*?(?=::)/, (types) =>
+    types
+      .split("$")
+      .map((it) =>
+        it.includes(":") ? it.replace(/^dynamic:/, "pulumi-nodejs:dynamic/gpu-platform:") : `gpu-platform:index:${it}`,
+      )
+      .join("$"),
+  )}`;
+
+const stateOf = (it) =>
+  it && {
+    urn: longUrn(it.urn),
+    parent: longUrn(it.parent),
+    inputs: it.inputs,
+    retainOnDelete: it.options.retainOnDelete,
+  };
+
+/** `isRefused` says that a guard would stop the run, since a setting of a cluster cannot change. */
+export function previewBetween(old, next) {
+  const unmatched = new Map(old.map((it) => [it.urn, it]));
+  /** The IDs of the resources that are replaced. Under the mocks, their successors have the same. */
+  const staleIds = new Set();
+  let isRefused = false;
+  const steps = next.map((is) => {
+    const was = [is.urn, ...is.aliases].map((urn) => unmatched.get(urn)).find(Boolean);
+    const step = { urn: longUrn(is.urn), before: stateOf(was), after: stateOf(is), reasons: [] };
+    if (!was) return { ...step, action: "create" };
+    unmatched.delete(was.urn);
+    const stale = changedPaths({}, is.inputs).filter((path) => staleIds.has(valueAt(is.inputs, path)));
+    const changed = [...changedPaths(was.inputs, is.inputs), ...stale].filter(
+      (path) => !isUnder(path, is.options.ignoreChanges),
+    );
+    const trigger = is.options.replacementTrigger;
+    const isTriggered = trigger !== was.options.replacementTrigger || staleIds.has(trigger);
+    const reasons = changed.filter((path) => isReplacing(is, path, was.inputs)).map((path) => path.join("."));
+    isRefused ||= kindOf(is.urn) === "ClusterRules" && changed.some(([key]) => key === "fixed");
+    if (reasons.length === 0 && !isTriggered) return { ...step, action: changed.length > 0 ? "update" : "same" };
+    staleIds.add(labelOf(is.urn).replace(" ", "/"));
+    // A pin is updated in place, to another image.
+    return { ...step, action: kindOf(is.urn) === "ImagePin" ? "update" : "replace", reasons };
+  });
+  const deleted = [...unmatched.values()].map((was) => ({
+    urn: longUrn(was.urn),
+    action: "delete",
+    before: stateOf(was),
+    reasons: [],
+  }));
+  return { steps: [...steps, ...deleted], isWhole: true, isRefused };
+}
