@@ -1,4 +1,4 @@
-# Copy to .github/workflows/. What to set up is in docs/review.md of pulumi-gpu-platform.
+# Copy to .github/workflows/. What to set up is in docs/workflow.md of pulumi-gpu-platform.
 name: platform
 
 on:
@@ -92,7 +92,7 @@ jobs:
       - *node
       - run: npm ci
       - &pulumi
-        uses: pulumi/actions@v6
+        uses: pulumi/actions@v7
       - *labels
       # A part's stack is ENVIRONMENT-PART. Without a base, or if more than platform files changed, every part runs.
       - &stacks

@@ -83,7 +83,7 @@ function candidatesFor({ path, key, value }) {
   );
 }
 
-function edited(data, path, value) {
+export function edited(data, path, value) {
   const copy = structuredClone(data);
   const holder = valueAt(copy, path.slice(0, -1));
   if (value === undefined) delete holder[path.at(-1)];
@@ -98,10 +98,7 @@ function firstValidEdit(platform, places) {
       const after = declared(data);
       // A platform file implies some keys, so to take those out changes nothing.
       if (after && canonicalJson(withImplied(data)) !== canonicalJson(withImplied(BASES[platform])))
-        return {
-          ...place,
-          platform,
-          data,
+        return { ...place, newValue: value, data,
           after,
           label: `${platform}: ${place.path.join(".")} = ${canonicalJson(value)}`,
         };

@@ -1,21 +1,23 @@
 import assert from "node:assert/strict";
 import { ROOT } from "../../lab/paths";
+import { groupBy } from "../../src/base/data";
 import { Parts } from "../../src/platform/parts";
 import { reviewFiles } from "../../src/review/files/review-files";
 import { reviewPreview } from "../../src/review/review";
 import { assertAgree } from "../support/agreement";
 import { declareWhole } from "../upgrade/golden/records";
 
-import { BASES, declared, editsOf } from "./edits";
+import { BASES, declared, edited, editsOf } from "./edits";
 import { previewBetween } from "./engine";
+import { isPrunable, prunedFor } from "./pruning";
 
-const AT_ONCE = 20;
+const AT_ONCE = 40;
 const HOLDS_DATA_OR_GPUS =
   /:(Instance|AgentPool|ManagedCluster|ClusterKeys|ResourceGroup|NamespaceOwner|VirtualMachine|NodeClaim|Workspace)::/;
 
 /** For each platform, the resources of each of its stacks. */
-async function resourcesOf(platform, all) {
-  const stacks = (BASES[platform].parts ? new Parts(BASES[platform]).inOrder() : [undefined]).map((part) => ({ part }));
+async function resourcesOf(all) {
+  const stacks = (all[0].parts ? new Parts(all[0]).inOrder() : [undefined]).map((part) => ({ part }));
   const copies = all.map((data, index) => {
     const secrets = [...JSON.stringify(data).matchAll(/\{"secret":"(.+?)"\}/g)].map(([, key]) => key);
     return stacks.map((it) => ({
@@ -51,26 +53,35 @@ function judge(diff, old, next) {
   );
 }
 
-describe("a change to each key, against the resources that the components declare", () => {
-  for (const [platform, data] of Object.entries(BASES))
-    it(`of ${platform}.yaml: diff says what a review of the engine's steps would, in both directions`, async () => {
-      const edits = [...editsOf(platform)].filter(({ after, key }) => after && !key.startsWith("parts"));
-      const [before, [base], wrong] = [declared(data), await resourcesOf(platform, [data]), []];
-      while (edits.length > 0) {
-        const batch = edits.splice(0, AT_ONCE);
-        const resources = await resourcesOf(
-          platform,
-          batch.map((it) => it.data),
-        );
-        batch.forEach(({ after, label }, index) => {
-          try {
-            judge(reviewFiles(before, after), base, resources[index]);
-            judge(reviewFiles(after, before), resources[index], base);
-          } catch (error) {
-            wrong.push(`${label}\n${error.message}`);
-          }
-        });
-      }
-      assert.equal(wrong.length, 0, wrong.join("\n\n"));
-    });
+/** Under the mocks, only a pool that is as recorded runs already, and so can be stopped. */
+function withRunningPools(data) {
+  const copy = structuredClone(data);
+  for (const { pools = {} } of Object.values(copy.clusters ?? {})) for (const pool of Object.values(pools)) delete pool.power;
+  return copy;
+}
+
+describe("diff says what a review of the components' resources would, on a change to each key and on its reversal,", () => {
+  for (const [platform, whole] of Object.entries(BASES)) {
+    const all = [...editsOf(platform)].filter(({ after, key }) => after && !key.startsWith("parts"));
+    const entryOf = ({ path, key }) => (key.endsWith("pools.*.power") ? "power" : isPrunable(path) ? path.slice(0, 2).join(".") : "the shared sections");
+    for (const [entry, edits] of groupBy(all, entryOf))
+      it(`for ${entry} of ${platform}.yaml`, async () => {
+        const data = prunedFor(entry === "power" ? whole : withRunningPools(whole), edits);
+        const wrong = [];
+        for (let start = 0; start < edits.length; start += AT_ONCE) {
+          const batch = edits.slice(start, start + AT_ONCE).map((it) => ({ ...it, data: edited(data, it.path, it.newValue) }));
+          const [base, ...resources] = await resourcesOf([data, ...batch.map((it) => it.data)]);
+          batch.forEach((edit, index) => {
+            const [before, after] = [data, edit.data].map(declared);
+            try {
+              judge(reviewFiles(before, after), base, resources[index]);
+              judge(reviewFiles(after, before), resources[index], base);
+            } catch (error) {
+              wrong.push(`${edit.label}\n${error.message}`);
+            }
+          });
+        }
+        assert.equal(wrong.length, 0, wrong.join("\n\n"));
+      });
+  }
 });

@@ -30,7 +30,8 @@ describe("the packed file, in an empty project with no cloud SDK", () => {
     // graph.test.ts holds the picture against the command.
     const untried = README_BLOCKS.filter(({ language }) => !["yaml", "ts", "sh", "mermaid"].includes(language));
     assert.deepEqual(untried, []);
-    for (const command of readmeCommands()) {
+    // diff.test.ts runs the one that is left out.
+    for (const command of readmeCommands().filter((it) => !it.startsWith("npm run -s diff "))) {
       const [, script] = /^npm (?:run |(?=start|stop|test))(\S+)$/.exec(command) ?? [];
       // start.test.ts runs the first two, and this run is one of the others.
       if (script) assert.ok(["start", "stop", "test", "test:unit"].includes(script) && scripts[script], command);

@@ -15,6 +15,8 @@ exports.credentials = Object.values(platform.projects).flatMap(({ name, credenti
   credentials.map((credential) => ({ project: name, ...credential })));
 `;
 
+const DEPLOYS_FILE_AS_IT_IS = /new Platform\("platform", \{ file: "platform.yaml"/;
+
 /** The SDK takes a stack trace for each promise, and maps every frame to its source. npm needs whole ones. */
 const SHORT_TRACES = { NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --stack-trace-limit=1` };
 
@@ -85,7 +87,7 @@ export class TestStack {
 
   async up(...flags) {
     const output = await this.run("up", "--yes", "--skip-preview", ...flags);
-    if (this.program === PLATFORM_PROGRAM && !flags.some((it) => it.startsWith("--target")))
+    if (DEPLOYS_FILE_AS_IT_IS.test(this.program) && !/transform|part:/.test(this.program) && !flags.some((it) => it.startsWith("--target")))
       this.deployed = readFileSync(join(this.folder, "platform.yaml"), "utf8");
     return output;
   }

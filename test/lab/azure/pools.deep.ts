@@ -3,6 +3,7 @@ import { mapValues, merge } from "../../../src/base/data";
 import { arm, azureNow, ofType, platformWith } from "../../support/azure";
 import { kubectlOf, PROGRAM } from "../../support/kubeadm";
 import { lifecycle } from "../../support/lifecycle";
+import { reviewOf } from "../../support/review";
 import { TestStack } from "../../support/stack";
 import { parse } from "yaml";
 
@@ -59,6 +60,9 @@ describe("the pools of an AKS cluster", () => {
           (name) => `${name in REPLACING ? "replace" : "update"} AgentPool platform/train/${name}`,
         );
         assert.deepEqual(await stepsOnAzure(), expected.sort());
+        assert.ok(life.stack.deployed, "diff is compared with the review");
+        const [{ ids }] = (await reviewOf(life.stack, "--fail-on", "pools")).tripped;
+        assert.deepEqual(ids.toSorted(), Object.keys(REPLACING).map((name) => `pool/train/${name}`).sort());
         const output = await life.stack.up();
         const firstStep = (name) => new RegExp(`AgentPool platform/train/${name} (creating|deleting)`).exec(output)[1];
         assert.deepEqual([firstStep("zone"), firstStep("tight")], ["creating", "deleting"]);

@@ -15,7 +15,7 @@ import {
 } from "../../support/openstack";
 import { TestStack } from "../../support/stack";
 import { startIssuer } from "../../support/oidc";
-import { reviewThenUp } from "../../support/review";
+import { reviewOf, reviewThenUp } from "../../support/review";
 
 const CONTROL = [0, 1, 2].map((place) => serverName("test-train-control", place));
 const WHOLE = [0, 1].map((place) => serverName("test-train-whole", place));
@@ -172,6 +172,9 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
           version: "1.35.0",
           pools: { cpu: { size: 0 }, slices: { version: "1.34.3" } },
         });
+        assert.ok(life.stack.deployed, "diff is compared with the review");
+        const [{ ids }] = (await reviewOf(life.stack, "--fail-on", "pools")).tripped;
+        assert.deepEqual(ids, ["pool/train/whole"]);
         const events = await eventsDuring(() =>
           life.stack.fails("up", new RegExp(`node ${busy} still runs vision/train \\(held by a disruption budget\\)`)),
         );
