@@ -7,7 +7,7 @@ import { datasetKeys } from "../src/model/tenancy/dataset-schema";
 import { checkDataset, datasetExclusion } from "../src/model/tenancy/datasets";
 import { datasetSummary } from "../src/platform/summaries";
 import { section } from "../src/schema/values";
-import type { DatasetSpec } from "../src/spec";
+import type { DatasetSpec, NfsSpec } from "../src/spec";
 import type { AnyCluster } from "./any-cluster";
 import type { ConnectionTransforms } from "./connection/connection";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
@@ -25,14 +25,14 @@ export interface DatasetArgs extends Named, Omit<DatasetSpec, "clusters"> {
 const schema = section(datasetKeys);
 
 /**
- * Shared data on an NFS export, which a project can mount only if it is granted access. Removing it deletes no data.
+ * Shared data on an NFS export or a CSI volume, which a project can mount only if it is granted access. Removing it deletes no data.
  */
-export class Dataset extends Component {
+export class Dataset<Args extends DatasetArgs = DatasetArgs> extends Component {
   readonly name: string;
   /** The dataset as plain data, for a `Project` in another stack. */
-  readonly facts: DatasetSpec;
+  readonly facts: DatasetSpec & (Args extends { readonly nfs: NfsSpec } ? { nfs: NfsSpec } : unknown);
 
-  constructor(resourceName: string, args: DatasetArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(resourceName: string, args: Args & DatasetArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, clusters: given, transform, ...data } = args;
     const report = new ProblemReport();
     const name = nameOf(resourceName, args, report);
@@ -54,16 +54,16 @@ export class Dataset extends Component {
       const ownership = { names: [child], renamable: [renamableCluster(key, -1)] } as const;
       const policy = declareExclusion(
         ownership,
-        datasetExclusion(name, facts.nfs),
+        datasetExclusion(name, facts),
         connection,
         { parent: this },
         transform,
       );
       connection.guardRemoval(child, policy, { parent: this });
-      connection.warnOfImpact(this, (impact) => impact.ofDataset(name, facts.nfs));
+      connection.warnOfImpact(this, (impact) => impact.ofDataset(name, facts));
     }
     this.name = name;
-    this.facts = facts;
+    this.facts = facts as typeof this.facts;
     this.registerOutputs();
   }
 }

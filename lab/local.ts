@@ -31,10 +31,12 @@ async function deploy(env: NodeJS.ProcessEnv): Promise<void> {
 }
 
 function usage(folder: string): string {
-  const [env, login] = ["env", "vision.kubeconfig"].map((file) =>
+  const [env, login, page] = ["env", "vision.kubeconfig", "report.html"].map((file) =>
     folder.startsWith(ROOT) ? relative(ROOT, join(folder, file)) : join(folder, file),
   );
-  return `To work with it:
+  return `Open ${page} for its pools, nodes and cost.
+
+To work with it:
   . ${env}
   kubectl --context train get nodes -L ${POOL_LABEL}
   kubectl --context train describe quota -n vision
@@ -60,5 +62,16 @@ export async function startLocal(folder: string): Promise<void> {
   await sleep(1500);
   console.log("The platform is up.\n");
   for (const cluster of Object.keys(CLUSTERS)) console.log(await overview(cluster, env));
+  const page = join(folder, "report.html");
+  const report = [
+    join(ROOT, "dist/src/cli/main.js"),
+    "report",
+    "stacks/local.yaml",
+    "--stack",
+    "local",
+    "--html",
+    page,
+  ];
+  await run(process.execPath, report, { cwd: ROOT, env });
   console.log(usage(folder));
 }

@@ -49,7 +49,7 @@ export interface PlatformSpec {
   projects?: {
     [k: string]: ProjectSpec;
   };
-  /** Shared data on NFS exports, which projects mount. */
+  /** Shared data on NFS exports or CSI volumes, which projects mount. */
   datasets?: {
     [k: string]: DatasetSpec;
   };
@@ -96,6 +96,13 @@ export interface GpuModelSpec {
     profiles: {
       [k: string]: MigProfileSpec;
     };
+  };
+  /** How an Ascend chip divides into vNPUs. Default: it does not. */
+  vnpu?: {
+    /** AI cores of a chip. */
+    cores: number;
+    /** Those that the chip has. */
+    templates: string[];
   };
 }
 
@@ -540,8 +547,20 @@ export interface ClusterSpec {
   };
   /** Settings of the bundle's Kueue. */
   kueue?: KueueSpec;
-  /** Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator. */
+  /** Only scrapes GPU metrics and adds alert rules, for your own Prometheus operator. `monitoring` does more. */
   gpuMetrics?: GpuMetricsSpec;
+  /** Prometheus and Grafana, with dashboards, alerts and the usage that reports read. */
+  monitoring?: MonitoringSpec;
+  /** Marks a node with a failing NVIDIA card, by NVSentinel. */
+  nodeHealth?: NodeHealthSpec;
+  /** StorageClasses by name. */
+  storageClasses?: {
+    [k: string]: StorageClassSpec;
+  };
+  /** VolumeSnapshotClasses by name. They bring the snapshot controller. */
+  snapshotClasses?: {
+    [k: string]: SnapshotClassSpec;
+  };
   /** Scheduled backups, by Velero. */
   backup?: BackupSpec;
   /** Installs NeonVM, its scheduler and its agent. Implied by an autoscaling VM in a platform file. */
@@ -811,6 +830,63 @@ export interface GpuMetricsSpec {
   maxTemperature?: number;
 }
 
+export interface MonitoringSpec {
+  /** How long Prometheus keeps its data, and so how far back a report can look. Default: `45d`. */
+  retention?: string;
+  /** Of Prometheus's volume. It is set when the volume is made. Default: `50Gi`. */
+  size?: Quantity;
+  /** Of that volume, likewise. Default: the cluster's default class. */
+  storageClass?: string;
+  /** Uses the cluster's own Prometheus, which the Prometheus operator runs, and installs none. */
+  existing?: {
+    /** Its Service, as `NAMESPACE/NAME:PORT`. The rules and dashboards go in that namespace. */
+    service: string;
+    /** The labels by which it selects monitors and rules. */
+    labels?: {
+      [k: string]: string;
+    };
+  };
+  /** Alerts above this many degrees Celsius. Default: 85. */
+  maxTemperature?: number;
+}
+
+export interface NodeHealthSpec {
+  /** Also cordons a node with a fatal fault. Its pods stay. Needs a default storage class, for MongoDB. Default: false. */
+  cordon?: boolean;
+}
+
+export interface StorageClassSpec {
+  /** The CSI driver, which you install. Changing it replaces the class. */
+  provisioner: string;
+  /** The driver's own. Changing them replaces the class; its volumes stay. */
+  parameters?: {
+    [k: string]: string;
+  };
+  /** What happens to a new volume when its claim goes. Default: `Delete`. */
+  reclaimPolicy?: "Delete" | "Retain";
+  /** Default: `WaitForFirstConsumer`. */
+  volumeBindingMode?: "WaitForFirstConsumer" | "Immediate";
+  /** Lets claims grow. Default: false. */
+  allowVolumeExpansion?: boolean;
+  /** For new volumes. */
+  mountOptions?: string[];
+  /** Applies to claims that name no class. Default: false. */
+  default?: boolean;
+}
+
+export interface SnapshotClassSpec {
+  /** The CSI driver. */
+  driver: string;
+  /** The driver's own. */
+  parameters?: {
+    [k: string]: string;
+  };
+  /** What happens to a new snapshot's data when it goes. Default: `Delete`. */
+  deletionPolicy?: "Delete" | "Retain";
+  /** Applies to the driver's snapshots that name no class. Default: false. */
+  default?: boolean;
+}
+
 export interface BackupSpec {
   /** An S3 bucket that exists. */
   bucket: string;
@@ -1010,6 +1086,8 @@ export interface GpuPoolSpec {
   nvlinkDomain?: number;
   /** The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none. */
   provisioningClass?: string;
+  /** Offers its nodes' local disks as the storage class `scratch-POOL`. Their data goes with the node. */
+  scratch?: ScratchSpec;
   /** Its nodes can run VMs. Default: only on bare metal. */
   kvm?: boolean;
   /** Further node labels. */
@@ -1069,6 +1147,10 @@ export interface SharingSpec {
   renameByDefault?: boolean;
   /** HAMi vGPUs: pods ask for memory and cores. */
   hami?: HamiSpec;
+  /** Ascend's static vNPUs per chip by template, as in `{ vir05_1c_16g: 4 }`. You make them on the host. */
+  vnpu?: {
+    [k: string]: number;
+  };
 }
 
 export interface MigLayout {
@@ -1084,6 +1166,11 @@ export interface HamiSpec {
   coreOvercommit?: number;
   /** Accepts NVIDIA pools without HAMi in the same cluster, which upstream calls fragile. Default: false. */
   besideDevicePlugin?: boolean;
+}
+
+export interface ScratchSpec {
+  /** Where the nodes have mounted their disks. */
+  path: string;
 }
 
 export type ExclusiveTo =
@@ -1238,8 +1325,10 @@ export interface DatasetSpec {
   clusters: string[];
   /** What its claims show as their capacity. It limits nothing, and counts in no quota. */
   size: Quantity;
-  /** Where the data is. Changing it replaces the projects' claims. */
-  nfs: NfsSpec;
+  /** Where the data is, on NFS. Changing it replaces the projects' claims. */
+  nfs?: NfsSpec;
+  /** In place of `nfs`: a volume of any CSI driver, such as Lustre's or Weka's. Changing it replaces the claims. */
+  csi?: CsiSpec;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
     [k: string]: string;
@@ -1252,6 +1341,21 @@ export interface NfsSpec {
   /** The export, or a folder in it. */
   path: string;
   /** Such as `nfsvers=4.1` or `nconnect=8`. */
+  mountOptions?: string[];
+}
+
+export interface CsiSpec {
+  /** The CSI driver, which you install. */
+  driver: string;
+  /** The driver's ID of the file system or folder. */
+  volumeHandle: string;
+  /** The driver's own. */
+  volumeAttributes?: {
+    [k: string]: string;
+  };
+  /** The Secret with which nodes mount it, as `NAMESPACE/NAME`. Keep it out of projects' namespaces. */
+  secretRef?: string;
+  /** Such as `flock`. */
   mountOptions?: string[];
 }
 
@@ -1492,6 +1596,8 @@ export interface PoolFacts {
   nvlinkDomain?: number;
   /** The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none. */
   provisioningClass?: string;
+  /** Offers its nodes' local disks as the storage class `scratch-POOL`. Their data goes with the node. */
+  scratch?: ScratchSpec;
   /** Its nodes can run VMs. Default: only on bare metal. */
   kvm?: boolean;
   /** Further node labels. */

@@ -1,4 +1,4 @@
-# A change to local.yaml, to try `gpu-platform diff` on. 
+# A change to local.yaml, to try `gpu-platform diff` on.
 extends: local.yaml
 
 clusters:

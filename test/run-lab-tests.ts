@@ -5,7 +5,9 @@ import { createInterface } from "node:readline";
 import { lab, startSharedLab, stopSharedLab } from "./support/lab";
 
 /** These use none of the shared clusters, and so can go in the shortest lane. */
-const STANDALONE = ["start", "public-api", "workflow"].map((name) => `test/lab/${name}.test.ts`);
+const STANDALONE = ["start", "public-api", "workflow", "prometheus", "report-page"].map(
+  (name) => `test/lab/${name}.test.ts`,
+);
 
 const LANES = {
   kubernetes: ["test/lab/*.test.ts", ...STANDALONE.flatMap((file) => ["--ignore", file])],

@@ -56,6 +56,13 @@ const PERMISSIVE: Record<string, string[]> = {
     permissiveCrd("scheduling.volcano.sh/v1beta1", "Queue", "queues", "Cluster"),
     permissiveCrd("scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups"),
   ],
+  "kube-prometheus-stack": [
+    permissiveCrd("monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules"),
+    permissiveCrd("monitoring.coreos.com/v1", "PodMonitor", "podmonitors"),
+  ],
+  "snapshot-controller": [
+    permissiveCrd("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", "volumesnapshotclasses", "Cluster"),
+  ],
   velero: [permissiveCrd("velero.io/v1", "Schedule", "schedules")],
   metallb: [
     permissiveCrd("metallb.io/v1beta1", "IPAddressPool", "ipaddresspools"),

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../shell";
 import { cached } from "../tools/cache";
+import { unpack } from "../tools/debian";
 
 const SUITE = "trixie";
 const PACKAGES = [
@@ -10,13 +11,6 @@ const PACKAGES = [
   ...["containerd", "runc", "containernetworking-plugins", "iptables", "iproute2", "procps", "kmod"],
   ...["curl", "openssl", "tzdata", "e2fsprogs", "busybox-static"],
 ];
-
-/** Unpacks packages of the host's Debian without installing them. */
-async function unpack(folder: string, packages: string[]): Promise<void> {
-  mkdirSync(folder, { recursive: true });
-  await run("apt-get", ["download", ...packages], { cwd: folder });
-  for (const file of readdirSync(folder)) await run("dpkg", ["--extract", file, "."], { cwd: folder });
-}
 
 export async function debianRoot(): Promise<string> {
   const title = "Installing the guests' Debian, once (about 2 min)";

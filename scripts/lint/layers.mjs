@@ -10,6 +10,8 @@ const PURE = [
   "src/kubernetes",
   "src/schema",
   "src/model/gpu",
+  "src/model/storage",
+  "src/model/monitoring",
   "src/model/fabric",
   "src/model/quota",
   "src/model/scheduling",
@@ -31,6 +33,7 @@ const PURE = [
   "clouds/rules.ts",
   "src/platform",
   "src/review",
+  "src/report",
 ];
 
 /** The command line loads these, and works without Pulumi. */

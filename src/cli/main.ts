@@ -17,6 +17,7 @@ import type { ForgetOptions } from "./forget/forget";
 import type { InitOptions } from "./init/init";
 import type { KubeconfigOptions } from "./kubeconfig";
 import { type CloudOption, DISCOVERY_OPTIONS, INIT_OPTIONS } from "./options";
+import { misuseOfReport, parseHour, type ReportOptions } from "./report/arguments";
 import { review, type ReviewOptions } from "./review";
 import type { StatusOptions } from "./status/status";
 import { validPlatform } from "./valid-platform";
@@ -27,16 +28,23 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-/** For an option that may be repeated, or hold a list with commas. */
-const listOf =
-  <T>(parse: (item: string) => T) =>
-  (value: string, earlier: T[] = []) => {
+const parsedBy =
+  <T>(parse: (text: string) => T) =>
+  (text: string) => {
     try {
-      return [...earlier, ...value.split(",").flatMap((item) => (item.trim() ? [parse(item.trim())] : []))];
+      return parse(text);
     } catch (error) {
       throw new InvalidArgumentError(errorMessage(error));
     }
   };
+
+/** For an option that may be repeated, or hold a list with commas. */
+const listOf =
+  <T>(parse: (item: string) => T) =>
+  (value: string, earlier: T[] = []) => [
+    ...earlier,
+    ...value.split(",").flatMap((item) => (item.trim() ? [parsedBy(parse)(item.trim())] : [])),
+  ];
 
 const program = new Command("gpu-platform")
   .description("Creates, checks and inspects GPU platforms that are deployed with Pulumi.")
@@ -167,7 +175,10 @@ program
   .command("status")
   .description("check the health of a stack's clouds and clusters; exits with 3 unless all is healthy")
   .argument("[file]", "the platform file, to find what it declares and the stack lacks")
-  .option("-s, --stack <name>", "the stack; default: the selected one")
+  .option(
+    "-s, --stack <name>",
+    "the stack, or those of all the file's parts, as in prod-{part}; default: the selected one",
+  )
   .option("--json", "write the result as JSON")
   .option("--tag <key=value>", "only the components with these tags", listOf(String))
   .option("--project <name>", "only this project, and what it uses")
@@ -175,6 +186,27 @@ program
     // The other commands start faster without the API clients.
     const { status } = await import("./status/status.js");
     process.exitCode = await status(file, options);
+  });
+
+program
+  .command("report")
+  .description("show capacity and cost by pool, project, organization and label; offline, unless asked for use")
+  .argument("<file>", "the platform file, in YAML or JSON")
+  .option("-s, --stack <name>", "also what is in use, idle, queued and broken now; with parts, as in prod-{part}")
+  .option(
+    "--from <day>",
+    "also GPU-hours and their cost, from the start of this day or hour in UTC",
+    parsedBy(parseHour),
+  )
+  .option("--to <day>", "until the start of this one", parsedBy(parseHour))
+  .option("--prometheus <[cluster=]url>", "default: each cluster's own, through its API server", listOf(String))
+  .addOption(new Option("--json", "write the result as JSON").conflicts("csv"))
+  .option("--csv", "write a row for each project and pool")
+  .option("--html <file>", "write one self-contained page to this file")
+  .action(async (file: string, options: ReportOptions, command: Command) => {
+    const misuse = misuseOfReport(options);
+    if (misuse) command.error(`error: ${misuse}`);
+    process.exitCode = await (await import("./report/report.js")).report(file, options);
   });
 
 program

@@ -4,6 +4,13 @@ export interface LiveTaint {
   readonly effect: string;
 }
 
+export interface NodeCondition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+}
+
 /** What we read of a Kubernetes node. */
 export interface KubeNode {
   readonly metadata?: {
@@ -15,7 +22,7 @@ export interface KubeNode {
   readonly spec?: { readonly unschedulable?: boolean; readonly taints?: readonly LiveTaint[] };
   readonly status?: {
     readonly allocatable?: Record<string, string>;
-    readonly conditions?: readonly { readonly type: string; readonly status: string }[];
+    readonly conditions?: readonly NodeCondition[];
   };
 }
 
@@ -29,3 +36,11 @@ export const isReady = ({ status }: KubeNode): boolean =>
 export const CONTROL_PLANE_LABEL = "node-role.kubernetes.io/control-plane";
 
 export const isControlPlane = (node: KubeNode): boolean => node.metadata?.labels?.[CONTROL_PLANE_LABEL] !== undefined;
+
+/** The faults that NVSentinel reports. Its conditions have many types, but one form of reason. */
+export const faultsOf = ({ status }: KubeNode): NodeCondition[] =>
+  status?.conditions?.filter((it) => it.status === "True" && it.reason === `${it.type}IsNotHealthy`) ?? [];
+
+/** Whether NVSentinel wants the node cordoned. To uncordon it would cancel that. */
+export const isQuarantined = ({ metadata }: KubeNode): boolean =>
+  metadata?.annotations?.quarantineHealthEvent !== undefined;

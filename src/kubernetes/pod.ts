@@ -22,7 +22,7 @@ export interface Requirement {
 
 export interface Volume {
   readonly nfs?: { readonly server: string; readonly path: string };
-  readonly csi?: { readonly volumeAttributes?: Texts };
+  readonly csi?: { readonly driver?: string; readonly volumeAttributes?: Texts };
   readonly persistentVolumeClaim?: { readonly claimName: string };
 }
 
@@ -33,11 +33,13 @@ export interface KubePod {
     readonly labels?: Texts;
     readonly annotations?: Texts;
     readonly deletionTimestamp?: string;
-    readonly ownerReferences?: readonly { readonly kind: string }[];
+    readonly ownerReferences?: readonly { readonly kind: string; readonly name?: string }[];
   };
   readonly spec: {
     readonly containers: readonly Container[];
     readonly initContainers?: readonly Container[];
+    readonly nodeName?: string;
+    readonly schedulingGates?: readonly { readonly name: string }[];
     readonly hostNetwork?: boolean;
     readonly nodeSelector?: Texts;
     readonly schedulerName?: string;

@@ -19,16 +19,16 @@ import { nameOf } from "../kubernetes/node";
 import { marksRecordOf, withoutMarks } from "../kubernetes/node-marks";
 import { belongsToNode, containersOf, type KubePod, usageOf } from "../kubernetes/pod";
 import { amountOf } from "../kubernetes/quantity";
-import { isGpuResource } from "../model/gpu/resource-names";
 import { admissionLabelsIn, type Labels, POLICIES_LABEL } from "../model/admission/labels";
 import { POD_RULES, type PodRule } from "../model/admission/pod-rules";
 import { priorityPolicy, reservedClasses, rulesBrokenBy } from "../model/admission/policies";
 import type { Pool } from "../model/gpu/pool";
 import { changesMigLayout } from "../model/gpu/relabelling";
+import { isGpuResource } from "../model/gpu/resource-names";
 import { type Membership, membersOf } from "../model/gpu/selector";
 import { type LiveQuota, otherQuotaWarning } from "../model/quota/other-quotas";
 import type { QuotaLimits } from "../model/quota/quota";
-import { datasetExclusion, exposes } from "../model/tenancy/datasets";
+import { datasetExclusion, type DatasetSource, exposes } from "../model/tenancy/datasets";
 import {
   admitsFewer,
   naming,
@@ -41,7 +41,7 @@ import {
 import type { TrafficPeer } from "../model/tenancy/isolation";
 import { ENFORCED_LEVEL, type NamespacePlan, type ProjectPlan } from "../model/tenancy/project";
 import { sameTaint } from "../providers/nodes/labels-and-taints";
-import type { NfsSpec, SchedulingSpec } from "../spec";
+import type { SchedulingSpec } from "../spec";
 
 interface Policy {
   readonly podSelector: Selector;
@@ -147,13 +147,15 @@ export class ImpactLookups {
     ];
   }
 
-  async ofDataset(name: string, nfs: NfsSpec): Promise<string[]> {
-    const { name: policy, allowedIf } = datasetExclusion(name, nfs);
+  async ofDataset(name: string, source: DatasetSource): Promise<string[]> {
+    const { name: policy, allowedIf } = datasetExclusion(name, source);
     const inForce = await this.api.find<Listed<{ validations: { expression: string }[] }>>(
       `${ADMISSION_POLICIES}/${policy}`,
     );
     if (inForce?.spec.validations[0]?.expression === allowedIf) return [];
-    const mounting = (await this.podsIn(undefined)).filter(({ spec }) => spec.volumes?.some((it) => exposes(it, nfs)));
+    const mounting = (await this.podsIn(undefined)).filter(({ spec }) =>
+      spec.volumes?.some((it) => exposes(it, source)),
+    );
     return naming(
       mounting,
       (names) =>

@@ -27,6 +27,8 @@ import type { Declarations } from "./declarations";
 export interface CheckedCluster extends Omit<TenantCluster, "quotaReport"> {
   readonly bundleFacts: BundleFacts;
   readonly plan?: ClusterPlan;
+  /** By pool, how many of its nodes. */
+  readonly inMaintenance: ReadonlyMap<string, number>;
   /** Unset without a valid bundle. */
   readonly apps?: readonly string[];
   readonly hasDefaultFrameworks?: boolean;

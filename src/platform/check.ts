@@ -28,10 +28,10 @@ import { checkComputePools, checkNetworks } from "./check-networks";
 import { checkParts } from "./check-parts";
 import { type CheckedCluster, checkTargets, checkVirtualClusters, checkVms } from "./check-workloads";
 import { clusterAllocation, planCluster } from "./cluster";
-import { type Declaration, Declarations } from "./declarations";
+import { type Declaration, Declarations, type GrantedCards } from "./declarations";
 import { checkExpansionLimits } from "./expansion-limit";
 import { withImplied } from "./implied";
-import { planClusterPool, poolAllocation } from "./pool";
+import { planClusterPool, poolAllocation, warnOfMaintenance } from "./pool";
 import { addedUp, type QuotaNeeds } from "./quota-needs";
 import { warnOfSameCluster } from "./same-cluster";
 import { platformName, platformSections } from "./schema";
@@ -54,6 +54,7 @@ export interface CheckedPlatform {
   readonly sites?: Readonly<Record<string, TenantSite>>;
   /** Only on request. */
   readonly declarations?: readonly Declaration[];
+  readonly grants?: readonly GrantedCards[];
   /** By organization. */
   readonly holdings?: Readonly<Record<string, readonly LedgerEntry[]>>;
 }
@@ -84,6 +85,7 @@ export function checkPlatform(
     poolFacts: rules?.poolFacts,
     sites: rules?.sites,
     declarations: rules?.declarations?.all,
+    grants: rules?.declarations?.grants,
     holdings: mapValues(rules?.ledgers, ({ holdings }) => holdings),
   };
 }
@@ -156,8 +158,10 @@ class PlatformRules {
       declarations,
     };
     for (const check of [checkVirtualClusters, checkTargets, checkVms]) check(checked, report);
-    for (const [name, { tenancy, poolsReport }] of sortedEntries(checkedClusters))
+    for (const [name, { tenancy, poolsReport, inMaintenance }] of sortedEntries(checkedClusters)) {
       tenancy.capacity.checkSums(poolsReport.dependsOn(poolsReport, report.at("clusters", name, "overcommit")));
+      warnOfMaintenance(inMaintenance, tenancy.capacity, poolsReport);
+    }
     for (const ledger of Object.values(this.ledgers)) ledger.checkSums();
     checkParts(spec, report);
   }
@@ -209,6 +213,7 @@ class PlatformRules {
       tenancy: new ClusterTenancy(cluster, new ClusterCapacity(cluster.overcommit, true, "atEnd")),
       poolsReport,
       plan,
+      inMaintenance: new Map(pools.map(({ pool, maintenance }) => [pool.name, maintenance.nodes.length])),
       bundleFacts: bundleFactsOf(cluster),
     };
     if (!plan) return checked;
@@ -260,7 +265,7 @@ class PlatformRules {
       lacking.at(key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");
     checkPoolsWithoutOperator(clusterGpus, lacking.at("pools"));
     for (const pool of clusterGpus.pools)
-      for (const key of (["fabric", "nvlinkDomain", "provisioningClass"] as const).filter(
+      for (const key of (["fabric", "nvlinkDomain", "provisioningClass", "scratch"] as const).filter(
         (it) => pool[it] !== undefined,
       ))
         lacking.at("pools", pool.name, key).error("This needs a bundle.", "Add bundle: 1.1.0 to the cluster.");

@@ -2,6 +2,7 @@
 import { cloudById } from "../../clouds/rules";
 import { getOwn, type Path, valueAt } from "../base/data";
 import { contentHash } from "../base/names";
+import { exceeds, sum } from "../base/numbers";
 import { firstName, formerNames } from "../base/renaming";
 import type { KubeObject } from "../kubernetes/object";
 import type { BundleTarget } from "../model/bundle/app";
@@ -13,35 +14,56 @@ import type { ComputePoolPlan } from "../model/infra/compute-pool";
 import type { NetworkPlan } from "../model/infra/network";
 import type { PlannedPool } from "../model/infra/pool";
 import type { RegionPlan } from "../model/infra/region";
+import { gpusIn } from "../model/quota/ledger";
 import type { TargetPlan } from "../model/targets/dispatcher";
-import type { ProjectPlan } from "../model/tenancy/project";
+import type { NamespacePlan, ProjectPlan } from "../model/tenancy/project";
 import type { VirtualClusterPlan } from "../model/virtual-cluster/plan";
 import type { VmPlan } from "../model/vm/plan";
-import type * as Spec from "../spec";
 import { nameOfComponent, type SummarizedComponent } from "../state/record";
 import type { Summary } from "../state/summary";
 import type { ComponentKind } from "./effects";
 import { settingsOf } from "./settings";
+import type * as Spec from "../spec";
 import * as summaries from "./summaries";
 
 export interface Declaration extends SummarizedComponent {
   /** The entry of the file that it comes from, such as `clusters`, `train` for a pool of that cluster. */
   readonly entry: Path;
-  /** Its names before the renames that the file lists. */
-  readonly formerNames: readonly string[];
+  /** The names under which state may hold it, the present one first. A cluster goes by its first name there. */
+  readonly identities: readonly string[];
   /** The organization that it counts against, where its summary does not say. */
   readonly organization?: string;
   readonly assets: readonly Asset[];
 }
 
-type Details = Partial<Pick<Declaration, "formerNames" | "organization" | "assets">>;
+/** What a project holds of one pool, itself or through a virtual cluster. Cards behind a device class have no pool. */
+export interface GrantedCards {
+  readonly project: string;
+  readonly cluster: string;
+  readonly pool?: string;
+  readonly cards: number;
+}
+
+function grantedCards(
+  project: string,
+  { cluster, gpus, cardsByPool }: NamespacePlan,
+  only?: readonly string[],
+): GrantedCards[] {
+  const inPools = cardsByPool(only);
+  const rest = gpusIn(gpus) - sum(inPools.map(({ cards }) => cards));
+  return [...inPools, ...(exceeds(rest, 0) ? [{ cards: rest }] : [])].map((it) => ({ project, cluster, ...it }));
+}
+
+type Details = Partial<Pick<Declaration, "identities" | "organization" | "assets">>;
 
 /** As in `metadata.annotations["a.b/c"]`. */
 const keysIn = (path: string) => [...path.matchAll(/"([^"]+)"|[^.[\]"]+/g)].map(([whole, quoted]) => quoted ?? whole);
 
 function objectAsset(object: KubeObject, place: Asset["builtFrom"] = {}): Asset {
   const { kind, metadata, immutable = [] } = object;
-  const fixed = immutable.map((path) => [path, contentHash(valueAt(object, keysIn(path)) ?? null)] as const);
+  const fixed = immutable.map(
+    (path) => [path, contentHash(valueAt({ ...object, ...object.body }, keysIn(path)) ?? null)] as const,
+  );
   return {
     type: kind,
     name: metadata.name,
@@ -72,6 +94,7 @@ function networkAsset(plan: NetworkPlan): Asset {
 /** Each method takes a component's plan, as the rules over a whole platform make them. */
 export class Declarations {
   readonly all: Declaration[] = [];
+  readonly grants: GrantedCards[] = [];
 
   constructor(private readonly spec: Spec.PlatformSpec) {
     this.add("platform", [], { name: spec.name }, spec);
@@ -99,7 +122,7 @@ export class Declarations {
       summaries.computePoolSummary(plan, spec, organization),
       spec,
       {
-        formerNames: formerNames(spec.renamedFrom),
+        identities: [plan.name, ...formerNames(spec.renamedFrom)],
         assets: onNetwork(network, cloudById(network.region.cloud).assets?.ofComputePool?.(plan)),
       },
     );
@@ -107,7 +130,7 @@ export class Declarations {
 
   cluster(name: string, spec: Spec.ClusterSpec, plan: ClusterPlan, network?: NetworkPlan, organization?: string): void {
     this.add("cluster", ["clusters", name], summaries.clusterSummary(name, spec, plan), spec, {
-      formerNames: formerNames(spec.renamedFrom),
+      identities: [this.firstNameOf(name)],
       organization,
       assets: onNetwork(network, cloudById(plan.cloud).assets?.ofCluster(plan.details)),
     });
@@ -116,7 +139,7 @@ export class Declarations {
   pool(cluster: string, plan: PlannedPool, spec: Spec.GpuPoolSpec, host: ClusterPlan, network?: NetworkPlan): void {
     const names = [plan.pool.name, ...formerNames(spec.renamedFrom)];
     this.add("pool", ["clusters", cluster], summaries.poolSummary(cluster, plan, spec), spec, {
-      formerNames: this.namesOf(cluster).flatMap((it) => names.map((name) => `${it}/${name}`)),
+      identities: names.map((name) => `${this.firstNameOf(cluster)}/${name}`),
       assets: onNetwork(network, cloudById(host.cloud).assets?.ofPool(plan.details, host.details)),
     });
   }
@@ -124,7 +147,7 @@ export class Declarations {
   bundle(section: "clusters" | "virtualClusters", name: string, plans: BundlePlans, target: BundleTarget): void {
     const settings = { ...target.settings, bundle: plans.declared.version };
     this.add("bundle", [section, name], summaries.bundleSummary(name, plans, target), settings, {
-      formerNames: section === "clusters" ? this.namesOf(name) : [],
+      identities: [section === "clusters" ? this.firstNameOf(name) : name],
       assets: plans.declared.apps.filter(({ isExternal }) => !isExternal).flatMap(appAssets),
     });
   }
@@ -135,8 +158,9 @@ export class Declarations {
 
   project(name: string, spec: Spec.ProjectSpec, plan: ProjectPlan): void {
     const { namespace } = plan;
+    this.grants.push(...plan.namespaces.flatMap((it) => grantedCards(name, it)));
     this.add("project", ["projects", name], summaries.projectSummary(name, spec, plan), spec, {
-      formerNames: formerNames(spec.renamedFrom),
+      identities: [name, ...formerNames(spec.renamedFrom)],
       assets: plan.namespaces.map(({ cluster, isAdopted }) => ({
         type: "Namespace",
         name: `${namespace} on ${cluster}`,
@@ -149,6 +173,7 @@ export class Declarations {
 
   virtualCluster(plan: VirtualClusterPlan, spec: Spec.VirtualClusterSpec, organization?: string): void {
     const { name, tenant } = plan;
+    this.grants.push(...grantedCards(spec.project, plan.namespace, spec.pools));
     const builtFrom = { cluster: this.firstNameOf(spec.cluster), namespace: tenant.namespace };
     this.add(
       "virtual-cluster",
@@ -171,19 +196,15 @@ export class Declarations {
     });
   }
 
-  private namesOf(cluster: string): string[] {
-    return [cluster, ...formerNames(getOwn(this.spec.clusters, cluster)?.renamedFrom)];
-  }
-
   private firstNameOf(cluster: string): string {
     return firstName(cluster, getOwn(this.spec.clusters, cluster)?.renamedFrom);
   }
 
   private add(kind: ComponentKind, entry: Path, summary: Summary, spec: object, details: Details = {}): void {
-    const { formerNames = [], organization, assets = [] } = details;
     // Paths are still as the file has them, and so the same in every checkout.
     const settings = settingsOf(kind, spec, (path) => path);
     const name = nameOfComponent(kind, summary);
-    this.all.push({ kind, name, summary: { ...summary, settings }, entry, formerNames, organization, assets });
+    const { identities = [name], organization, assets = [] } = details;
+    this.all.push({ kind, name, summary: { ...summary, settings }, entry, identities, organization, assets });
   }
 }

@@ -11,6 +11,7 @@ import { nodeRanges, poolSettings } from "../model/gpu/schema";
 import type { ClusterPlan } from "../model/infra/cluster";
 import { DEFAULT_DRAIN_TIMEOUT, drainTimeoutKey } from "../model/infra/machine-schema";
 import type { PlannedPool } from "../model/infra/pool";
+import type { ClusterCapacity } from "../model/quota/capacity";
 import type { Allocation } from "../model/quota/ledger";
 import { number, tags } from "../schema/values";
 import type { GpuPoolSpec, PoolFacts } from "../spec";
@@ -87,4 +88,22 @@ export function planClusterPool(
 
 export function poolAllocation({ size }: Pool): Allocation {
   return { servers: { committed: size.min, reserved: size.max - size.min } };
+}
+
+/** `report` is scoped to the cluster's pools. */
+export function warnOfMaintenance(
+  nodes: ReadonlyMap<string, number>,
+  capacity: ClusterCapacity,
+  report: ProblemReport,
+): void {
+  const [pool] = [...nodes].find(([, n]) => n > 0) ?? [];
+  // Quotas that do not fit anyway have their own error.
+  const shortfall = pool !== undefined && !capacity.shortfallWithout(new Map()) && capacity.shortfallWithout(nodes);
+  if (shortfall)
+    report
+      .at(pool, "maintenance")
+      .warn(
+        `Maintenance leaves too few cards. ${shortfall}`,
+        "Expect granted work to wait, or take fewer nodes out at once.",
+      );
 }

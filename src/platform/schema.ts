@@ -26,7 +26,7 @@ export const platformKeys = {
   clusters: named(cluster).optional().describe("Kubernetes clusters."),
   organizations: named(organization).optional().describe("Owners of projects, each with one quota."),
   projects: named(project).optional().describe("Tenants."),
-  datasets: named(dataset).optional().describe("Shared data on NFS exports, which projects mount."),
+  datasets: named(dataset).optional().describe("Shared data on NFS exports or CSI volumes, which projects mount."),
   virtualClusters: named(virtualCluster).optional().describe("Kubernetes clusters inside a cluster, by vcluster."),
   targets: named(target).optional().describe("Routes that send a project's workloads to other clusters."),
   autoscalingVms: named(autoscalingVm)

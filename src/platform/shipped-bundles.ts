@@ -4,6 +4,7 @@ import { getOwn, mapValues } from "../base/data";
 import { type AppDefinitions, withOverlays } from "../model/bundle/app-definition";
 import { admiralty } from "../model/bundle/apps/admiralty";
 import { amdGpuOperator } from "../model/bundle/apps/amd-gpu-operator";
+import { ascend, ASCEND } from "../model/bundle/apps/ascend";
 import { certManager } from "../model/bundle/apps/cert-manager";
 import { cilium } from "../model/bundle/apps/cilium";
 import { DRA_DRIVER, draDriver } from "../model/bundle/apps/dra-driver";
@@ -17,17 +18,21 @@ import { koordinator } from "../model/bundle/apps/koordinator";
 import { kueue } from "../model/bundle/apps/kueue";
 import { metalLb } from "../model/bundle/apps/metallb";
 import { metricsServer } from "../model/bundle/apps/metrics-server";
+import { gpuMonitoring, kubePrometheusStack } from "../model/bundle/apps/monitoring";
 import { NEONVM_APPS } from "../model/bundle/apps/neonvm";
 import { networkOperator } from "../model/bundle/apps/network-operator";
 import { NFD, nodeFeatureDiscovery } from "../model/bundle/apps/node-feature-discovery";
+import { nvSentinel } from "../model/bundle/apps/nvsentinel";
 import { prometheusOperator } from "../model/bundle/apps/prometheus-operator";
 import { reloader } from "../model/bundle/apps/reloader";
 import { snapshotController } from "../model/bundle/apps/snapshot-controller";
+import { localPathProvisioner, snapshotClasses, storageClasses } from "../model/bundle/apps/storage";
 import { trivyOperator } from "../model/bundle/apps/trivy-operator";
 import { velero } from "../model/bundle/apps/velero";
 import { volcano } from "../model/bundle/apps/volcano";
 import { vpa } from "../model/bundle/apps/vpa";
 import type { Bundle, ShippedBundles } from "../model/bundle/catalog";
+import { PROMETHEUS_APP } from "../model/monitoring/prometheus";
 
 const SUPPORTED_KUBERNETES = { "1.0.0": ["1.34", "1.35"], "1.1.0": ["1.34", "1.35", "1.36"] };
 
@@ -50,6 +55,13 @@ export const APPS: AppDefinitions = {
   koordinator,
   "prometheus-operator": prometheusOperator,
   "gpu-alerts": gpuAlerts,
+  [PROMETHEUS_APP]: kubePrometheusStack,
+  "gpu-monitoring": gpuMonitoring,
+  nvsentinel: nvSentinel,
+  [ASCEND]: ascend,
+  "local-path-provisioner": localPathProvisioner,
+  "storage-classes": storageClasses,
+  "snapshot-classes": snapshotClasses,
   velero,
   "snapshot-controller": snapshotController,
   metallb: metalLb,

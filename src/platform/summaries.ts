@@ -16,6 +16,7 @@ import { hasFlavor } from "../model/scheduling/flavors";
 import type { QueuePlan } from "../model/scheduling/scheduler";
 import { isPlacedByKueue, isQuotaByPool, levelsOf } from "../model/scheduling/topology";
 import type { TargetPlan } from "../model/targets/dispatcher";
+import { addressOf } from "../model/tenancy/datasets";
 import type { ProjectPlan } from "../model/tenancy/project";
 import type { VirtualClusterPlan } from "../model/virtual-cluster/plan";
 import type { VmPlan } from "../model/vm/plan";
@@ -72,6 +73,7 @@ export function poolSummary(
     singleStrategy: gpus.hasSingleStrategy,
     external: gpus.isExternal,
     hami: gpus.hami,
+    vnpu: gpus.vnpu,
   };
   const gpu = gpus && {
     vendor: gpus.model.vendor,
@@ -90,6 +92,7 @@ export function poolSummary(
       exclusiveTo && soleUserOf(pool) === undefined
         ? { ...exclusiveTo, projects: [...exclusiveTo.projects] }
         : undefined,
+    scratch: pool.scratch?.path,
     fabric: pool.fabric,
     nvlinkDomain: pool.nvlinkDomain,
     label: renamedFrom && label,
@@ -146,7 +149,7 @@ export function projectSummary(name: string, spec: ProjectSpec, plan: ProjectPla
 }
 
 export function datasetSummary(name: string, spec: DatasetSpec): Summary {
-  return { name, export: `${spec.nfs.server}:${spec.nfs.path}`, mountedOn: spec.clusters, tags: tagsOf(spec) };
+  return { name, export: addressOf(spec), mountedOn: spec.clusters, tags: tagsOf(spec) };
 }
 
 function trainingSummary({ settings, clusterGpus, clusterPlan }: BundleTarget): Summary {

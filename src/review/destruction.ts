@@ -49,8 +49,12 @@ function lossesOf({ kind, before, after, addsMachines }: Change, gone: readonly 
   const has = (types: RegExp) => gone.some(({ type }) => types.test(type));
   const losesCluster = gone.some(({ role }) => role === "cluster");
   const found = {
-    // A cluster's nodes hold nothing that outlives a pod.
-    data: losesCluster || has(HOLDS_DATA) || (kind !== "pool" && kind !== "cluster" && has(/^Instance$/)),
+    // But for scratch volumes, a cluster's nodes hold nothing that outlives a pod.
+    data:
+      losesCluster ||
+      (before?.summary.scratch !== undefined && gone.some(isMachine)) ||
+      has(HOLDS_DATA) ||
+      (kind !== "pool" && kind !== "cluster" && has(/^Instance$/)),
     clusters: losesCluster || (kind === "virtual-cluster" && has(/^(Namespace(Owner)?|Release)$/)),
     pools: isPool && (isRebuilt || gone.some(isMachineSet) || (before !== undefined && !after)),
   };
@@ -71,7 +75,8 @@ export function destructionOf(change: Change): Destruction | undefined {
   const size = [count(nodes, "node"), ...(gpu ? [count(nodes * gpu.perNode, `${gpu.model} GPU`)] : [])].join(", ");
   const adopted = before?.summary.clusters?.flatMap(({ cluster, adopted }) => (adopted ? cluster : [])) ?? [];
   const staying = kind === "dataset" ? "its data" : adopted.length > 0 && `its namespace on ${list(adopted)}`;
-  const extent = nodes > 0 ? `: ${size}` : isRemoved && staying ? `, but not ${staying}` : "";
+  const scratch = kind === "pool" && losses.includes("data") ? ", and their scratch volumes" : "";
+  const extent = nodes > 0 ? `: ${size}${scratch}` : isRemoved && staying ? `, but not ${staying}` : "";
   return {
     id: idOf(change),
     headline: `${verb} ${kind.replaceAll("-", " ")} ${name}${extent}`,

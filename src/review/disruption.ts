@@ -51,7 +51,11 @@ export function movesOf(change: Change): Move[] {
 }
 
 const felt = (sharing: NonNullable<Summary["sharing"]>) =>
-  canonicalJson({ ...sharing, hami: sharing.hami && { ...sharing.hami, besideDevicePlugin: undefined } });
+  canonicalJson({
+    ...sharing,
+    vnpu: undefined,
+    hami: sharing.hami && { ...sharing.hami, besideDevicePlugin: undefined },
+  });
 
 function sharingEffects({ sharing: old }: Summary, { sharing }: Summary): string[] {
   if (!old || !sharing || felt(old) === felt(sharing) || (old.external && sharing.external)) return [];
@@ -97,7 +101,11 @@ function nodeEffects(was: Summary, is: Summary): string[] {
   return [
     ...(Number(is.stopped ?? 0) > Number(was.stopped ?? 0) ? ["Running machines are switched off."] : []),
     ...(drained.length > 0 ? [`Maintenance cordons and drains ${list(drained)}.`] : []),
-    ...(rebuilt.length > 0 ? [`All that runs on ${list(rebuilt)} ends, for a rebuild.`] : []),
+    ...(rebuilt.length > 0
+      ? [
+          `All that runs on ${list(rebuilt)} ends, for a rebuild.${was.scratch ? " Scratch volumes there are lost." : ""}`,
+        ]
+      : []),
   ];
 }
 

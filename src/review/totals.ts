@@ -15,8 +15,8 @@ export interface Total {
 const HOURS_IN_MONTH = 730;
 
 /** `true` means that the machines are released. A number counts servers that are off but keep their GPUs. */
-const nodesOf = ({ summary }: SummarizedComponent) => (summary.stopped === true ? 0 : (summary.size?.max ?? 0));
-const gpusOf = (it: SummarizedComponent) => nodesOf(it) * (it.summary.gpu?.perNode ?? 0);
+export const nodesOf = ({ summary }: SummarizedComponent) => (summary.stopped === true ? 0 : (summary.size?.max ?? 0));
+export const gpusOf = (it: SummarizedComponent) => nodesOf(it) * (it.summary.gpu?.perNode ?? 0);
 
 function machinesOf(it: SummarizedComponent | undefined) {
   if (!it) return [];
@@ -41,18 +41,19 @@ export function gpuTotals(changes: readonly Change[], isWhole: boolean): (Total 
   }));
 }
 
-const unpricedNodes = (it: SummarizedComponent | undefined) =>
+export const unpricedNodes = (it: SummarizedComponent | undefined) =>
   sum(machinesOf(it).map(({ size, hourlyPricePerNode }) => (hourlyPricePerNode === undefined ? size : 0)));
 
 /** Whether the change adds machines without a price, or switches to a flavor without one. */
 export const mayCostMore = ({ before, after }: Change): boolean =>
   unpricedNodes(after) > (before?.summary.flavor === after?.summary.flavor ? unpricedNodes(before) : 0);
 
+export const monthlyCostOf = (it: SummarizedComponent): number =>
+  HOURS_IN_MONTH * sum(machinesOf(it).map(({ size, hourlyPricePerNode = 0 }) => size * hourlyPricePerNode));
+
 export function monthlyCost(changes: readonly Change[], isWhole: boolean): Total & { unpriced: string[] } {
-  const cost = (it: SummarizedComponent) =>
-    HOURS_IN_MONTH * sum(machinesOf(it).map(({ size, hourlyPricePerNode = 0 }) => size * hourlyPricePerNode));
   const unpriced = changes.filter(({ before, after }) => unpricedNodes(after ?? before) > 0).map(idOf);
-  return { ...totalOf(changes, isWhole, cost), unpriced };
+  return { ...totalOf(changes, isWhole, monthlyCostOf), unpriced };
 }
 
 /** The GPUs that each organization with a limit can still grant. Null on a side where it has none. */

@@ -104,10 +104,13 @@ const ofPools = {
     singleStrategy: z.boolean().optional(),
     external: z.boolean().optional(),
     hami: z.looseObject({ tasksPerGpu: z.number() }).optional(),
+    vnpu: z.record(z.string(), z.number()).optional(),
   }),
   exclusiveTo: z.string(),
   /** In place of `exclusiveTo`, where that is not one project. */
   exclusiveToGroup: z.object({ projects: names, organization: z.string().optional() }),
+  /** The folder of its local volumes. */
+  scratch: z.string(),
   fabric: z.string(),
   nvlinkDomain: z.number(),
   label: z.string(),

@@ -5,6 +5,7 @@ import { mayUse } from "../model/gpu/exclusivity";
 import { migResource } from "../model/gpu/mig";
 import { HAMI_MEMORY, quotaKey } from "../model/gpu/offers";
 import { isWholeCard } from "../model/gpu/sharing";
+import { vnpuResource } from "../model/gpu/vnpu";
 import { gpusIn } from "../model/quota/ledger";
 import type { SummarizedComponent } from "./record";
 import type { NamespaceSummary, Summary } from "./summary";
@@ -15,6 +16,7 @@ type Grant = Partial<NamespaceSummary>;
 function resourcesOf({ gpu, sharing }: Summary): string[] | undefined {
   const whole = gpu?.resource;
   if (whole === undefined) return undefined;
+  if (sharing?.vnpu) return Object.keys(sharing.vnpu).map((template) => vnpuResource(whole, template));
   if (sharing?.hami) return [HAMI_MEMORY];
   const devices = (sharing?.mig ?? [{}]).flatMap((layout) =>
     isWholeCard(layout) || sharing?.singleStrategy ? whole : Object.keys(layout).map(migResource),

@@ -1,9 +1,9 @@
 /** Compares a node with its pool's summary. */
-import { getOwn, sortedEntries } from "../base/data";
+import { getOwn, sortedEntries, sortedUnique } from "../base/data";
 import { count, list } from "../base/messages";
 import { sum } from "../base/numbers";
 import { MIG_CONFIG_LABEL } from "../kubernetes/labels";
-import { isReady, type KubeNode, nameOf } from "../kubernetes/node";
+import { faultsOf, isReady, type KubeNode, nameOf } from "../kubernetes/node";
 import { belongsToNode, type KubePod, podId } from "../kubernetes/pod";
 import { amountOf } from "../kubernetes/quantity";
 import { HAMI_CORES, HAMI_MEMORY, rdmaResourceOf } from "../model/gpu/offers";
@@ -32,6 +32,7 @@ export function missingNodeFindings(nodes: readonly KubeNode[], declared: readon
 
 /** The number of cards, slices or shares that a node should offer. */
 function declaredDevices({ gpu, sharing }: Summary): number {
+  if (sharing?.vnpu) return (gpu?.perNode ?? 0) * sum(Object.values(sharing.vnpu));
   const cards = sharing?.mig?.map((layout) => (isWholeCard(layout) ? 1 : sum(Object.values(layout))));
   return (cards ? sum(cards) : (gpu?.perNode ?? 0)) * (sharing?.hami?.tasksPerGpu ?? sharing?.replicas ?? 1);
 }
@@ -83,3 +84,32 @@ export function fabricFindings(node: KubeNode, { fabric }: Summary): Finding[] {
     ),
   ];
 }
+
+/** As its owner knows it: by its Job or the like, if it has one. */
+const jobOf = (pod: KubePod) => {
+  const [owner] = pod.metadata.ownerReferences ?? [];
+  return owner ? `${owner.kind} ${pod.metadata.namespace}/${owner.name}` : `pod ${podId(pod)}`;
+};
+
+export function faultFinding(
+  node: KubeNode,
+  pods: readonly KubePod[],
+  { maintenance = [], replace = [], flavor }: Summary,
+): Finding {
+  const name = nameOf(node);
+  const faults = faultsOf(node).map(({ type, message }) =>
+    message ? `${type} (${message.trim().slice(0, 200)})` : type,
+  );
+  const jobs = sortedUnique(pods.filter((pod) => !belongsToNode(pod)).map(jobOf));
+  const line = (key: string, others: readonly string[]) => `\`${key}: [${[...others, name].join(", ")}]\``;
+  const rebuild = flavor === undefined ? "" : `, or to rebuild it ${line("replace", replace)}`;
+  return broken(
+    `Node ${name} is failing${node.spec?.unschedulable ? ", and cordoned" : ""}: ${list(faults)}. It runs ${list(jobs, 8) || "no job"}. To empty it, give the pool ${line("maintenance", maintenance)}${rebuild}.`,
+  );
+}
+
+/** For a node that is not in maintenance. */
+export const cordonFindings = (node: KubeNode): Finding[] =>
+  node.spec?.unschedulable
+    ? [noted(`Node ${nameOf(node)} is cordoned, though not by maintenance. Whoever did that must lift it.`)]
+    : [];

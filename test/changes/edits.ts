@@ -98,7 +98,10 @@ function firstValidEdit(platform, places) {
       const after = declared(data);
       // A platform file implies some keys, so to take those out changes nothing.
       if (after && canonicalJson(withImplied(data)) !== canonicalJson(withImplied(BASES[platform])))
-        return { ...place, newValue: value, data,
+        return {
+          ...place,
+          newValue: value,
+          data,
           after,
           label: `${platform}: ${place.path.join(".")} = ${canonicalJson(value)}`,
         };

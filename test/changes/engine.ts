@@ -15,6 +15,10 @@ const FORCE_NEW = {
 };
 
 function isReplacing(resource, path, before) {
+  // Both are decided by asking the cloud, where the library's images are public and `replace` is new.
+  if (path.join(".") === "query.organization") return false;
+  if (path.join(".") === "metadata.gpu_platform_replaced") return valueAt(before, path) === undefined;
+  if (kindOf(resource.urn) === "Release") return isUnder(path, ["name", "namespace"]);
   if (!/^(openstack|azure-native|random|pulumi):/.test(typeOf(resource.urn)))
     return kindOf(resource.urn) !== "ClusterRules" && forcesReplacement(resource, path, before);
   return isUnder(path, [...resource.options.replaceOnChanges, ...(FORCE_NEW[kindOf(resource.urn)] ?? [])]);
@@ -38,6 +42,8 @@ const stateOf = (it) =>
     retainOnDelete: it.options.retainOnDelete,
   };
 
+const movesCluster = (was, is) => is.provider.includes("providers:kubernetes") && was.provider !== is.provider;
+
 /** `isRefused` says that a guard would stop the run, since a setting of a cluster cannot change. */
 export function previewBetween(old, next) {
   const unmatched = new Map(old.map((it) => [it.urn, it]));
@@ -54,7 +60,7 @@ export function previewBetween(old, next) {
       (path) => !isUnder(path, is.options.ignoreChanges),
     );
     const trigger = is.options.replacementTrigger;
-    const isTriggered = trigger !== was.options.replacementTrigger || staleIds.has(trigger);
+    const isTriggered = trigger !== was.options.replacementTrigger || staleIds.has(trigger) || movesCluster(was, is);
     const reasons = changed.filter((path) => isReplacing(is, path, was.inputs)).map((path) => path.join("."));
     isRefused ||= kindOf(is.urn) === "ClusterRules" && changed.some(([key]) => key === "fixed");
     if (reasons.length === 0 && !isTriggered) return { ...step, action: changed.length > 0 ? "update" : "same" };

@@ -12,6 +12,8 @@ import { previewBetween } from "./engine";
 import { isPrunable, prunedFor } from "./pruning";
 
 const AT_ONCE = 40;
+/** `parts` makes other stacks, and the rest name things that the mocks' cloud has only one of. */
+const UNTRIED = /^parts|(openstack\.(cloud|regionName|guestEndpointType)|\.roles|ports\.\*\.network)$/;
 const HOLDS_DATA_OR_GPUS =
   /:(Instance|AgentPool|ManagedCluster|ClusterKeys|ResourceGroup|NamespaceOwner|VirtualMachine|NodeClaim|Workspace)::/;
 
@@ -56,20 +58,24 @@ function judge(diff, old, next) {
 /** Under the mocks, only a pool that is as recorded runs already, and so can be stopped. */
 function withRunningPools(data) {
   const copy = structuredClone(data);
-  for (const { pools = {} } of Object.values(copy.clusters ?? {})) for (const pool of Object.values(pools)) delete pool.power;
+  for (const { pools = {} } of Object.values(copy.clusters ?? {}))
+    for (const pool of Object.values(pools)) delete pool.power;
   return copy;
 }
 
 describe("diff says what a review of the components' resources would, on a change to each key and on its reversal,", () => {
   for (const [platform, whole] of Object.entries(BASES)) {
-    const all = [...editsOf(platform)].filter(({ after, key }) => after && !key.startsWith("parts"));
-    const entryOf = ({ path, key }) => (key.endsWith("pools.*.power") ? "power" : isPrunable(path) ? path.slice(0, 2).join(".") : "the shared sections");
+    const all = [...editsOf(platform)].filter(({ after, key }) => after && !UNTRIED.test(key));
+    const entryOf = ({ path, key }) =>
+      key.endsWith("pools.*.power") ? "power" : isPrunable(path) ? path.slice(0, 2).join(".") : "the shared sections";
     for (const [entry, edits] of groupBy(all, entryOf))
       it(`for ${entry} of ${platform}.yaml`, async () => {
         const data = prunedFor(entry === "power" ? whole : withRunningPools(whole), edits);
         const wrong = [];
         for (let start = 0; start < edits.length; start += AT_ONCE) {
-          const batch = edits.slice(start, start + AT_ONCE).map((it) => ({ ...it, data: edited(data, it.path, it.newValue) }));
+          const batch = edits
+            .slice(start, start + AT_ONCE)
+            .map((it) => ({ ...it, data: edited(data, it.path, it.newValue) }));
           const [base, ...resources] = await resourcesOf([data, ...batch.map((it) => it.data)]);
           batch.forEach((edit, index) => {
             const [before, after] = [data, edit.data].map(declared);

@@ -127,7 +127,10 @@ describe("a bundle of the user's own, from a private repository", () => {
         life.stack.declare(platform("5.1.0", { autoUpgrade: windowAt(new Date()) }));
         const { versions } = JSON.parse((await life.stack.command("review", "--json")).stdout);
         await life.stack.up();
-        assert.deepEqual(versions.map(({ what, from, to }) => `${what} ${from} ${to}`), ["bundle 5.1.0 5.2.0", "mine 2.0.0 3.0.0"]);
+        assert.deepEqual(
+          versions.map(({ what, from, to }) => `${what} ${from} ${to}`),
+          ["bundle 5.1.0 5.2.0", "mine 2.0.0 3.0.0"],
+        );
         assert.equal((await installed(beta, "mine")).version, "3.0.0");
         await life.stack.declare(platform("5.1.0", { autoUpgrade: windowAt(new Date(Date.now() + 86_400_000)) })).up();
         assert.equal((await installed(beta, "mine")).version, "3.0.0");

@@ -126,6 +126,23 @@ export function everyApp(platform = {}) {
       { gpuHosts: rhel, scheduling: { scheduler: "koordinator" } },
       { ...platform, clusterPlan: KUBEADM },
     ),
+    planned(
+      {
+        disks: { scratch: { path: "/mnt/nvme" }, taints: TAINTS },
+        amd: AMD,
+        npus: { gpu: { model: "Ascend910B3", count: 8 }, labels: { workerselector: "dls-worker-node" } },
+      },
+      {
+        bundle: "1.1.0",
+        monitoring: {},
+        nodeHealth: { cordon: true },
+        apps: {
+          keda: "on",
+          "ascend-mindcluster": platform.mirror ? "on" : { repository: "https://charts.example.com" },
+        },
+      },
+      platform,
+    ),
     planned({ amd: AMD }, { backup: BUCKET, kaito: {} }, platform),
     planned({}, { kaito: {} }, { ...platform, clusterPlan: AKS }),
     planned({ rdma: { gpu: undefined, rdma: true, taints: TAINTS } }, {}, platform),

@@ -87,7 +87,11 @@ export class TestStack {
 
   async up(...flags) {
     const output = await this.run("up", "--yes", "--skip-preview", ...flags);
-    if (DEPLOYS_FILE_AS_IT_IS.test(this.program) && !/transform|part:/.test(this.program) && !flags.some((it) => it.startsWith("--target")))
+    if (
+      DEPLOYS_FILE_AS_IT_IS.test(this.program) &&
+      !/transform|part:/.test(this.program) &&
+      !flags.some((it) => it.startsWith("--target"))
+    )
       this.deployed = readFileSync(join(this.folder, "platform.yaml"), "utf8");
     return output;
   }

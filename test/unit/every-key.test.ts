@@ -19,7 +19,9 @@ describe("a change to each key", function () {
             (it) => `.${path.join(".")}.`.includes(`.${it.key}.`) || it.key.includes(path.slice(-2).join(".")),
           );
           if (effect.kind === "harmless") assert.deepEqual([review.destructive, review.disruptive], [[], []], label);
-          else assert.ok(told?.kind === effect.kind && reviewMarkdown(review).includes(text(told.change)), label);
+          // Another first name makes another cluster, which is told as the loss of this one.
+          else if (!told) assert.ok(key === "clusters.*.renamedFrom" && review.destructive.length > 0, label);
+          else assert.ok(told.kind === effect.kind && reviewMarkdown(review).includes(text(told.change)), label);
         }
       }
     });

@@ -1,4 +1,4 @@
-/** Checks a stack's servers, and finds objects that have its platform's tag but are not in its state. */
+/** Checks a stack's servers and load balancers, and finds objects that have its platform's tag but are not in its state. */
 import { memoized } from "../../../src/base/memoize";
 import { platformTag } from "../../../src/model/infra/identity";
 import type { Deployment } from "../../../src/state/deployment";
@@ -14,6 +14,8 @@ interface CloudObject {
   readonly id: string;
   readonly name?: string;
   readonly status?: string;
+  readonly provisioning_status?: string;
+  readonly operating_status?: string;
   readonly tags?: readonly string[];
 }
 
@@ -25,6 +27,16 @@ const TAGGED: Record<string, [Service, string]> = {
   "Security group": ["Neutron", "/security-groups"],
   "Floating IP": ["Neutron", "/floatingips"],
 };
+
+/** Octavia reports `OFFLINE` until its monitor's first result, so that alone is no fault. */
+function balancerHealth(what: string, found: CloudObject | undefined): Finding {
+  if (!found) return broken(`${what} is gone.`);
+  if (found.provisioning_status === "ERROR")
+    return broken(`${what} is in error. Ask the cloud's operator for a failover.`);
+  if (found.provisioning_status !== "ACTIVE") return degraded(`${what} is ${found.provisioning_status}.`);
+  if (found.operating_status === "ERROR") return broken(`${what} reaches none of its members.`);
+  return found.operating_status === "DEGRADED" ? degraded(`${what} reaches only some of its members.`) : HEALTHY;
+}
 
 export class OpenStackProbe implements CloudProbe {
   private readonly ids: ReadonlySet<string | undefined>;
@@ -40,7 +52,10 @@ export class OpenStackProbe implements CloudProbe {
   async findings(component: RecordedComponent): Promise<Finding[]> {
     if (this.covers(component)) return probe(() => this.leaks(component), broken);
     const servers = this.deployment.childrenOf(component, SERVER_TYPE);
-    return probe(() => Promise.all(servers.map((server) => this.serverFinding(server))));
+    const balancers = this.deployment.childrenOf(component, "openstack:loadbalancer/loadBalancer:LoadBalancer");
+    return probe(() =>
+      Promise.all([...servers.map((it) => this.serverFinding(it)), ...balancers.map((it) => this.balancerFinding(it))]),
+    );
   }
 
   private tagged(region: RecordedComponent, service: Service, path: string, query = {}): Promise<CloudObject[]> {
@@ -53,10 +68,23 @@ export class OpenStackProbe implements CloudProbe {
     this.tagged(region, "Nova", "/servers/detail", region.summary.tenants?.length ? { all_tenants: "1" } : {}),
   );
 
+  private regionOf(resource: StoredResource): RecordedComponent | undefined {
+    const owner = this.deployment.providerOwnerOf(resource);
+    return this.deployment.components.find(({ urn, kind }) => urn === owner && kind === "region");
+  }
+
+  private async balancerFinding(balancer: StoredResource): Promise<Finding> {
+    const what = `Load balancer ${String(balancer.outputs?.name)}`;
+    const region = this.regionOf(balancer);
+    if (!region) return unknown(`${what} has its region in another stack.`);
+    const found = (await this.tagged(region, "Octavia", "/lbaas/loadbalancers")).find(({ id }) => id === balancer.id);
+    return balancerHealth(what, found);
+  }
+
   private async serverFinding(server: StoredResource): Promise<Finding> {
     const name = String(server.outputs?.name);
-    const region = this.deployment.components.find(({ urn }) => urn === this.deployment.providerOwnerOf(server));
-    if (region?.kind !== "region") return unknown(`The region of server ${name} is not in this stack.`);
+    const region = this.regionOf(server);
+    if (!region) return unknown(`The region of server ${name} is not in this stack.`);
     const found = (await this.serversIn(region)).find(({ id }) => id === server.id);
     if (!found) return broken(`Server ${name} is gone.`);
     const health = serverHealth(found.status, server.inputs?.powerState === "shutoff" ? "off" : "on");

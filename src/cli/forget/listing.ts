@@ -5,7 +5,7 @@ import type { Deployment } from "../../state/deployment";
 import type { StateResource } from "../../state/export";
 import type { ForgetPlan } from "../../state/forget";
 import { idOf, isComponent, resourceNameOf, shortTypeOf, typeOf } from "../../state/record";
-import { table } from "../status/table";
+import { table } from "../table";
 
 const kindOf = ({ urn }: StateResource) =>
   typeOf(urn).startsWith("pulumi:providers:") ? "Provider" : shortTypeOf(urn);

@@ -1,13 +1,11 @@
-/** Checks the nodes, apps and targets of a stack's clusters. */
+/** Checks the nodes and targets of a stack's clusters. */
 import { getOwn, valueAt } from "../../base/data";
 import { safeName } from "../../base/names";
 import { NODES, type V1Node } from "../../clients/kubernetes/api";
 import { credentialExpiry } from "../../clients/kubernetes/kubeconfig";
-import { findObject, type KubernetesObject } from "../../clients/kubernetes/objects";
 import { podsOn } from "../../clients/kubernetes/pods";
-import { isRolledOut, type Workload } from "../../clients/kubernetes/rollout";
-import { DECLARED_LABEL, POOL_LABEL } from "../../kubernetes/labels";
-import { isReady, type KubeNode, nameOf } from "../../kubernetes/node";
+import { POOL_LABEL } from "../../kubernetes/labels";
+import { faultsOf, isReady, type KubeNode, nameOf } from "../../kubernetes/node";
 import { KUEUE_API } from "../../model/scheduling/kueue-objects";
 import { topologyMismatches } from "../../model/scheduling/live-topology";
 import type { StackCluster } from "../../state/clusters";
@@ -21,12 +19,13 @@ import {
   expiryFindings,
   type Finding,
   HEALTHY,
-  readinessFindings,
 } from "../../status/findings";
 import { declaredLabelsAndTaints, nodeDriftFindings } from "../../status/label-drift";
 import {
+  cordonFindings,
   driverFindings,
   fabricFindings,
+  faultFinding,
   maintenanceFinding,
   missingNodeFindings,
   nodeReadiness,
@@ -47,9 +46,7 @@ export class ClusterProbes {
     if (kind === "cluster") return probe(() => this.cluster(this.deployment.clusterOf(component)), broken);
     return probe(async () => {
       if (kind === "pool") return this.pool(component);
-      if (kind === "target") return this.target(component);
-      if (kind === "bundle") return [...(await this.releases(component)), ...(await this.appObjects(component))];
-      return kind === "virtual-cluster" ? this.releases(component) : [];
+      return kind === "target" ? this.target(component) : [];
     });
   }
 
@@ -85,9 +82,12 @@ export class ClusterProbes {
         ? []
         : nodeDriftFindings(node, selection ? marks : declared.get(name));
       if (maintenance.has(name)) return [maintenanceFinding(node, await podsOn(api, name)), ...drift];
+      const fault = faultsOf(node).length > 0 && faultFinding(node, await podsOn(api, name), summary);
+      if (fault) return [fault, ...drift];
       if (selection?.unfit.has(node)) return [nodeReadiness(node)];
       return [
         poolNodeFinding(node, summary),
+        ...cordonFindings(node),
         ...driverFindings(node, summary),
         ...fabricFindings(node, summary),
         ...drift,
@@ -107,42 +107,6 @@ export class ClusterProbes {
     );
     const placed = bundle?.summary.placedPools?.find(({ name }) => name === summary.name);
     return placed ? topologyMismatches({ ...placed, nvlinkDomain: summary.nvlinkDomain }, nodes).map(degraded) : [];
-  }
-
-  private async releases(component: RecordedComponent): Promise<Finding[]> {
-    const cluster = this.deployment.clusterOf(component);
-    const revisions = await this.live.releases(cluster);
-    const lists = ["deployments", "daemonsets", "statefulsets"].map((kind) =>
-      this.live.list<Workload>(cluster, `/apis/apps/v1/${kind}`, "app.kubernetes.io/managed-by=Helm"),
-    );
-    const workloads = (await Promise.all(lists)).flat();
-    const findingsOf = ({ outputs }: StoredResource): Finding => {
-      const name = String(outputs?.name);
-      const namespace = outputs?.namespace;
-      const { status = "gone" } = revisions.find((it) => it.release === name && it.namespace === namespace) ?? {};
-      if (status !== "deployed") return broken(`Release ${name} is ${status}.`);
-      const recorded = (it: Workload, key: string) =>
-        valueAt(it, ["metadata", "annotations", `meta.helm.sh/release-${key}`]);
-      const late = workloads.find(
-        (it) => recorded(it, "name") === name && recorded(it, "namespace") === namespace && !isRolledOut(it),
-      );
-      return late ? degraded(`${late.metadata.name} of release ${name} has pods that are not ready.`) : HEALTHY;
-    };
-    return this.deployment.childrenOf(component, "kubernetes:helm.sh/v3:Release").map(findingsOf);
-  }
-
-  /** The custom resources that go with the apps, such as claims for nodes. A run does not wait for them. */
-  private async appObjects(component: RecordedComponent): Promise<Finding[]> {
-    const api = await this.live.reached(this.deployment.clusterOf(component));
-    const declared = this.deployment
-      .childrenOf(component)
-      .map(({ inputs }) => inputs as Partial<KubernetesObject> | undefined)
-      .filter((it): it is KubernetesObject => it?.metadata?.labels?.[DECLARED_LABEL] !== undefined)
-      .filter(({ apiVersion }) => apiVersion.includes("/"));
-    const findings = declared.map(async (it) =>
-      readinessFindings(`${it.kind} ${it.metadata.name}`, await findObject<Conditioned>(api, it)),
-    );
-    return (await Promise.all(findings)).flat();
   }
 
   private async target(component: RecordedComponent): Promise<Finding[]> {

@@ -1,5 +1,5 @@
 import { cloudProbes } from "../../../clouds/probes";
-import { compareText, sortedEntries } from "../../base/data";
+import { compareText, groupBy, sortedEntries } from "../../base/data";
 import { Failure } from "../../base/failure";
 import { list, quote, suggest } from "../../base/messages";
 import { type Health, rollUp } from "../../model/infra/health";
@@ -13,12 +13,13 @@ import type { CloudProbe } from "../../status/probe";
 import { unfinishedFindings } from "../../status/unfinished";
 import { EXIT } from "../exit-codes";
 import { LiveClusters } from "../live-clusters";
-import { PulumiStack } from "../pulumi";
+import { deploymentsOf } from "../stacks";
+import { table } from "../table";
 import { validPlatform } from "../valid-platform";
+import { AppProbes } from "./apps";
 import { ClusterProbes } from "./clusters";
 import { DriftProbes } from "./drift";
 import { type GpuUse, ProjectProbes } from "./projects";
-import { table } from "./table";
 
 export interface StatusOptions {
   readonly stack?: string;
@@ -34,38 +35,44 @@ interface Row {
 }
 
 /** Other kinds get no row, since there is nothing to check. */
-const CHECKED_KINDS = ["cluster", "pool", "compute-pool", "bundle", "dataset", "project", "virtual-cluster", "target"];
+const CHECKED_KINDS = [
+  "cluster",
+  "pool",
+  "compute-pool",
+  "bundle",
+  "dataset",
+  "project",
+  "virtual-cluster",
+  "target",
+  "autoscaling-vm",
+];
+
+/** `all` are the components of every stack that is asked, since a project may be in another part than its pools. */
 function selected(
   deployment: Deployment,
   clouds: readonly CloudProbe[],
+  all: readonly RecordedComponent[],
   { tag = [], project }: StatusOptions,
 ): RecordedComponent[] {
-  const { components } = deployment;
   const isChecked = (it: RecordedComponent) =>
     CHECKED_KINDS.includes(it.kind) || clouds.some((cloud) => cloud.covers(it));
   // A `Reference` component owns the admission policies of this stack's tenants in a cluster.
   const holdsPolicies = (it: RecordedComponent) =>
     deployment.childrenOf(it).some(({ urn }) => shortTypeOf(urn) === "ValidatingAdmissionPolicy");
-  const projects = components.filter(({ kind }) => kind === "project");
+  const projects = all.filter(({ kind }) => kind === "project");
   const namespace = projects.find(({ name }) => name === project)?.summary.namespace;
-  if (project !== undefined && namespace === undefined)
-    throw new Failure(
-      `The stack has no project ${quote(project)}. ${suggest(
-        project,
-        projects.map(({ name }) => name),
-        "Leave --project out.",
-      )}`,
+  if (project !== undefined && namespace === undefined) {
+    const remedy = suggest(
+      project,
+      projects.map(({ name }) => name),
+      "Leave --project out.",
     );
+    throw new Failure(`The stack has no project ${quote(project)}. ${remedy}`);
+  }
   const serves = (it: RecordedComponent) =>
-    project === undefined || projectsOf(it, components).includes(project) || it.summary.namespace === namespace;
-  const found = components.filter(
+    project === undefined || projectsOf(it, all).includes(project) || it.summary.namespace === namespace;
+  return deployment.components.filter(
     (it) => (isChecked(it) || holdsPolicies(it)) && serves(it) && tag.every((one) => it.summary.tags?.includes(one)),
-  );
-  if (found.length > 0) return found;
-  throw new Failure(
-    tag.length > 0
-      ? `Nothing has the tags ${list(tag)}. Write each as key=value.`
-      : "The stack has nothing to check. Check --stack, or run `pulumi up`.",
   );
 }
 
@@ -81,7 +88,7 @@ function tokenFindings(component: RecordedComponent, deployment: Deployment): Fi
   });
 }
 
-function undeployed(whole: PlatformSpec, { components, part }: Deployment): Row[] {
+function undeployed(whole: PlatformSpec, components: readonly RecordedComponent[], part: string | undefined): Row[] {
   const spec = part === undefined ? whole : new Parts(whole).specOf(part);
   const sections = {
     region: spec.regions,
@@ -130,29 +137,63 @@ function print(health: Health, rows: readonly Row[], gpus: readonly GpuUse[]): v
   console.log(`\nOverall: ${health}`);
 }
 
-export async function status(file: string | undefined, options: StatusOptions): Promise<number> {
-  const spec = file === undefined ? undefined : validPlatform(file);
-  const deployment = new PulumiStack(options.stack).deployment();
+async function statusOf(deployment: Deployment, all: readonly RecordedComponent[], options: StatusOptions) {
   const clouds = cloudProbes(deployment);
-  const components = selected(deployment, clouds, options);
+  const components = selected(deployment, clouds, all, options);
   const live = new LiveClusters();
   const projects = new ProjectProbes(deployment, live);
-  const probes = [...clouds, new ClusterProbes(deployment, live), projects, new DriftProbes(deployment, live)];
-  const ask = async (component: RecordedComponent) =>
-    rowOf(idOf(component), [
+  const probes = [
+    ...clouds,
+    new ClusterProbes(deployment, live),
+    new AppProbes(deployment, live),
+    projects,
+    new DriftProbes(deployment, live),
+  ];
+  const ask = async (component: RecordedComponent) => ({
+    id: idOf(component),
+    findings: [
       ...(await Promise.all(probes.map((it) => it.findings(component)))).flat(),
       ...tokenFindings(component, deployment),
       ...endOfLifeFindings(component.summary, Date.now()),
-    ]);
-  const unfinished = unfinishedFindings(deployment);
+    ],
+  });
+  const found = await Promise.all(components.map(ask));
+  return { found, gpus: (await Promise.all(components.map((it) => projects.gpuUse(it)))).flat() };
+}
+
+export async function status(file: string | undefined, options: StatusOptions): Promise<number> {
+  const spec = file === undefined ? undefined : validPlatform(file);
+  const deployments = deploymentsOf(options.stack, spec);
+  const all = deployments.flatMap(({ components }) => components);
+  const results = [];
+  for (const deployment of deployments) results.push(await statusOf(deployment, all, options));
+  // Several parts can hold something of one region or cluster.
+  const byId = groupBy(
+    results.flatMap(({ found }) => found),
+    ({ id }) => id,
+  );
+  if (byId.size === 0)
+    throw new Failure(
+      options.tag?.length
+        ? `Nothing has the tags ${list(options.tag)}. Write each as key=value.`
+        : "The stack has nothing to check. Check --stack, or run `pulumi up`.",
+    );
   const isFiltered = options.tag !== undefined || options.project !== undefined;
   const rows = [
-    ...(await Promise.all(components.map(ask))),
-    ...(unfinished.length > 0 ? [rowOf(`stack/${deployment.stackName}`, unfinished)] : []),
-    ...(spec && !isFiltered ? undeployed(spec, deployment) : []),
+    ...[...byId].map(([id, same]) =>
+      rowOf(
+        id,
+        same.flatMap(({ findings }) => findings),
+      ),
+    ),
+    ...deployments.flatMap((it) => {
+      const unfinished = unfinishedFindings(it);
+      return unfinished.length > 0 ? rowOf(`stack/${it.stackName}`, unfinished) : [];
+    }),
+    ...(spec && !isFiltered ? undeployed(spec, all, deployments.length > 1 ? undefined : deployments[0]?.part) : []),
   ];
   rows.sort((a, b) => compareText(a.id, b.id));
-  const gpus = (await Promise.all(components.map((it) => projects.gpuUse(it)))).flat();
+  const gpus = results.flatMap(({ gpus }) => gpus);
   const health = rollUp(rows.map((row) => row.health));
   if (options.json) console.log(JSON.stringify({ health, components: rows, gpus }, null, 2));
   else print(health, rows, gpus);

@@ -81,6 +81,11 @@ const restartsNeonVm = disruptive.felt(
   "NeonVM's scheduler or agent restarts. VMs keep running, and do not scale meanwhile.",
 );
 
+const newVolumes = disruptive.felt(
+  "Volumes that exist stay as they are. New claims get others, or wait if the class goes.",
+  wasSet,
+);
+
 export const BUNDLE_EFFECTS: Effects<typeof bundleKeys> = {
   autoUpgrade: disruptive.felt("An `up` within the window may upgrade every app, and the driver.", (_, after) =>
     Boolean(after),
@@ -125,6 +130,29 @@ export const BUNDLE_EFFECTS: Effects<typeof bundleKeys> = {
     readyTimeout: disruptive,
   },
   gpuMetrics: { labels: each(harmless), maxTemperature: harmless },
+  monitoring: {
+    retention: destructive.felt("Prometheus restarts, and deletes what is older."),
+    size: cost,
+    storageClass: cost,
+    existing: { service: destructive, labels: each(harmless) },
+    maxTemperature: harmless,
+  },
+  nodeHealth: { cordon: disruptive.felt("A node with a fatal fault is cordoned from now on.", turnsOn) },
+  storageClasses: each({
+    provisioner: newVolumes,
+    parameters: each(newVolumes.holding("freeText")),
+    reclaimPolicy: newVolumes,
+    volumeBindingMode: newVolumes,
+    allowVolumeExpansion: capacity,
+    mountOptions: newVolumes,
+    default: disruptive.felt("New claims that name no class get another."),
+  }),
+  snapshotClasses: each({
+    driver: capacity,
+    parameters: each(capacity.holding("freeText")),
+    deletionPolicy: cost,
+    default: capacity,
+  }),
   backup: {
     ...BUCKET_EFFECTS,
     volumes: cost,

@@ -1,5 +1,5 @@
 /** Plans a cluster's bundle, and each newer one that it may move to by itself. */
-import { canonicalJson, sortedEntries } from "../../base/data";
+import { canonicalJson, getOwn, sortedEntries } from "../../base/data";
 import { list, quote } from "../../base/messages";
 import { isError, ProblemReport } from "../../base/problems";
 import { DAY_MS } from "../../base/time";
@@ -12,8 +12,10 @@ import { checkSchedulers, schedulersOf } from "../scheduling/schedulers";
 import type { ClusterTenancy } from "../tenancy/cluster-tenancy";
 import type { BundleTarget } from "./app";
 import { type AppPlan, namespaceOf, planApp } from "./app-plan";
+import { ASCEND } from "./apps/ascend";
 import { DRA_DRIVER, OLDEST_KUBERNETES_FOR_DRA } from "./apps/dra-driver";
 import type { Bundle, BundleCatalog } from "./catalog";
+import { checkFleetApps } from "./fleet";
 import { gpuHostsOf } from "./gpu-hosts";
 import { Mirror } from "./mirror";
 import { checkOverrides } from "./overrides";
@@ -105,11 +107,16 @@ function planApps(bundle: Bundle, request: BundleRequest, report: ProblemReport)
   for (const vendor of VENDOR_NAMES.filter(
     (it) => !OPERATOR_VENDORS.includes(it) && hasPool(request.clusterGpus, it),
   )) {
-    if (chosen.some(({ spec }) => spec.when === vendor)) continue;
+    if (chosen.some(({ name, spec }) => spec.when === vendor || (vendor === "ascend" && name === ASCEND))) continue;
     report
       .at("apps")
       .dependsOn(report.at("apps"))
-      .warn(`No app installs a device plugin for ${vendor} cards.`, `Add the vendor's chart, with when: ${vendor}.`);
+      .warn(
+        `No app installs a device plugin for ${vendor} cards.`,
+        vendor === "ascend" && getOwn(bundle.builtIn, ASCEND)
+          ? `Turn on the app ${ASCEND}.`
+          : `Add the vendor's chart, with when: ${vendor}.`,
+      );
   }
   const { version, kubernetes, preview, endOfLife } = bundle;
   return { version, kubernetes, preview, endOfLife, apps };
@@ -224,6 +231,7 @@ export function planBundle(
   if (request.kubernetes) checkKubernetes(declared, request.kubernetes, request.catalog, versionReport);
   checkSettingsTakeEffect(declared, bundle, request, report);
   checkTrainingApps(declared.apps, request, report);
+  checkFleetApps(declared.apps, request, report);
   for (const { name, namespace, ownNamespace } of declared.apps) {
     if (!ownNamespace) continue;
     const thing = `Namespace ${quote(namespace)} of cluster ${quote(request.presentName ?? request.cluster)}`;

@@ -24,6 +24,8 @@ import {
   wholeNumber,
 } from "../../schema/values";
 import { fabrics } from "../fabric/schema";
+import { maxTemperature, monitoring, nodeHealth } from "../monitoring/schema";
+import { snapshotClasses, storageClasses } from "../storage/schema";
 import { kueue, queueing, quotaBy, scheduling, topology } from "../scheduling/schema";
 import { neonvm } from "../vm/schema";
 import type { BundleSettings } from "./app";
@@ -61,7 +63,7 @@ const gpuHosts = section({
 
 const gpuMetrics = section({
   labels: labels.optional().describe("The labels by which your Prometheus selects monitors and rules."),
-  maxTemperature: withDefault(wholeNumber(30, 120), 85, "Alerts above this many degrees Celsius."),
+  maxTemperature,
 }).meta({ id: "GpuMetricsSpec" });
 
 export const bucketKeys = {
@@ -116,7 +118,15 @@ export const bundleKeys = {
   kueue: kueue.optional().describe("Settings of the bundle's Kueue."),
   gpuMetrics: gpuMetrics
     .optional()
-    .describe("Scrapes GPU metrics and adds alert rules. Needs the Prometheus operator."),
+    .describe(
+      "Only scrapes GPU metrics and adds alert rules, for your own Prometheus operator. `monitoring` does more.",
+    ),
+  monitoring: monitoring
+    .optional()
+    .describe("Prometheus and Grafana, with dashboards, alerts and the usage that reports read."),
+  nodeHealth: nodeHealth.optional().describe("Marks a node with a failing NVIDIA card, by NVSentinel."),
+  storageClasses: storageClasses.optional(),
+  snapshotClasses: snapshotClasses.optional(),
   backup: backup.optional().describe("Scheduled backups, by Velero."),
   neonvm: neonvm.optional(),
   apiServerCidrs: listOf(cidr)

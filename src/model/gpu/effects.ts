@@ -28,6 +28,7 @@ export const GPU_MODEL_EFFECTS: Effects<typeof gpuModels> = each({
   maxDriver: harmless,
   maxMpsClients: harmless,
   multiNodeNvlink: harmless,
+  vnpu: { cores: capacity, templates: harmless },
   mig: {
     computeSlices: capacity,
     memorySlices: capacity,
@@ -42,6 +43,7 @@ export const POOL_EFFECTS: Effects<typeof poolSettings> = {
     migStrategy: disruptive,
     timeSlice: disruptive,
     mps: disruptive,
+    vnpu: each(disruptive.felt("Make the same vNPUs on its hosts, which ends the work on those chips.")),
     renameByDefault: disruptive,
     hami: {
       tasksPerGpu: disruptive,
@@ -56,6 +58,12 @@ export const POOL_EFFECTS: Effects<typeof poolSettings> = {
   unlimitedMemlock: harmless,
   nvlinkDomain: disruptive,
   provisioningClass: capacity,
+  scratch: {
+    path: disruptive.felt(
+      "Volumes that exist stay in the former folder, and are not removed with their claims if the class goes.",
+      wasSet,
+    ),
+  },
   kvm: capacity.felt("VMs no longer start on its nodes.", turnsOff),
   labels: each(disruptive.felt("Pods that select the former label do not start there again.", wasSet)),
   taints: disruptive.felt(

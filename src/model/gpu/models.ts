@@ -14,6 +14,10 @@ const nvidia = (gigabytes: number, minDriver?: string): GpuModelSpec => ({
 });
 /** Maxwell, Pascal and Volta, which the drivers after branch 580 have dropped. */
 const legacy = (gigabytes: number): GpuModelSpec => ({ ...nvidia(gigabytes), maxMpsClients: 16, maxDriver: "580" });
+const ascend = (cores: number, ...templates: string[]): GpuModelSpec => ({
+  vendor: "ascend",
+  vnpu: { cores, templates },
+});
 const amd = (gigabytes: number): GpuModelSpec => ({ vendor: "amd", memory: `${gigabytes}Gi` });
 
 /** Seven-slice cards share one geometry, and differ in the gigabytes that their profiles are named after. */
@@ -81,8 +85,15 @@ export const CORE_MODELS: Readonly<Record<string, GpuModelSpec>> = {
   MI300X: amd(192),
   MI325X: amd(256),
   V710: amd(24),
-  Ascend910: { vendor: "ascend" },
-  Ascend310P: { vendor: "ascend", resource: "huawei.com/Ascend310P" },
+  // Some have 32 cores.
+  Ascend910: ascend(30, "vir02", "vir04", "vir08", "vir16"),
+  Ascend310P: {
+    ...ascend(8, "vir01", "vir02", "vir02_1c", "vir04", "vir04_3c", "vir04_3c_ndvpp", "vir04_4c_dvpp"),
+    resource: "huawei.com/Ascend310P",
+  },
+  Ascend910B2: ascend(24, "vir06_1c_16g", "vir12_3c_32g"),
+  Ascend910B3: ascend(20, "vir05_1c_16g", "vir10_3c_32g"),
+  Ascend910B4: ascend(20, "vir05_1c_8g", "vir10_3c_16g", "vir10_3c_16g_nm", "vir10_4c_16g_m"),
   Metax: { vendor: "metax" },
   Cambricon: { vendor: "cambricon" },
   Iluvatar: { vendor: "iluvatar" },

@@ -4,6 +4,7 @@ import { type GpuModel, usableMebibytes } from "./catalog";
 import { cardShare, migResource } from "./mig";
 import type { Pool } from "./pool";
 import { isWholeCard, type NodeGpus } from "./sharing";
+import { coresOf, vnpuResource } from "./vnpu";
 
 export const HAMI_MEMORY = "nvidia.com/gpumem";
 export const HAMI_CORES = "nvidia.com/gpucores";
@@ -34,7 +35,7 @@ export interface Offer {
   readonly perNode: number;
   /** The part of a physical card that one unit represents. */
   readonly cardsPerUnit: number;
-  /** The MIG profile, if the resource is a slice. */
+  /** The MIG profile or vNPU template, if the resource is a slice. */
   readonly profile?: string;
 }
 
@@ -50,7 +51,14 @@ function grantableMebibytes(model: GpuModel): number {
 }
 
 function gpuOffers(gpus: NodeGpus, naming: Naming): Omit<Offer, "pool">[] {
-  const { model, count, hami } = gpus;
+  const { model, count, hami, vnpu } = gpus;
+  if (vnpu)
+    return sortedEntries(vnpu).map(([profile, n]) => ({
+      resource: vnpuResource(model.resource, profile),
+      perNode: count * n,
+      cardsPerUnit: coresOf(profile) / (model.vnpu?.cores ?? 1),
+      profile,
+    }));
   if (hami) {
     const memory = Math.floor(grantableMebibytes(model) * hami.memoryOvercommit);
     const cores = Math.floor(100 * hami.coreOvercommit);

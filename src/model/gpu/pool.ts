@@ -42,6 +42,7 @@ export interface Pool {
   readonly unlimitedMemlock?: boolean;
   readonly nvlinkDomain?: number;
   readonly provisioningClass?: string;
+  readonly scratch?: PoolFacts["scratch"];
   readonly kvm?: boolean;
   readonly architecture?: PoolFacts["architecture"];
   readonly exclusiveTo?: Exclusivity;
@@ -111,6 +112,7 @@ export function planPool(
     unlimitedMemlock,
     nvlinkDomain,
     provisioningClass,
+    scratch: facts.scratch,
     kvm: facts.kvm,
     architecture: facts.architecture,
     exclusiveTo,

@@ -10,6 +10,7 @@ import {
   labels,
   labelValue,
   listOf,
+  matching,
   name,
   named,
   number,
@@ -24,6 +25,7 @@ import {
 import { driverRollout, driverVersion } from "./driver-schema";
 import { longestNameIn } from "./node-ranges";
 import { VENDOR_NAMES } from "./vendors";
+import { VNPU_TEMPLATE } from "./vnpu";
 
 const migProfile = section({
   computeSlices: wholeNumber(1).describe("Compute slices that one instance takes."),
@@ -47,6 +49,12 @@ const gpuModel = section({
   })
     .optional()
     .describe("The card's MIG geometry. Default: no MIG."),
+  vnpu: section({
+    cores: wholeNumber(1).describe("AI cores of a chip."),
+    templates: listOf(matching(VNPU_TEMPLATE, "a template such as vir05_1c_16g")).describe("Those that the chip has."),
+  })
+    .optional()
+    .describe("How an Ascend chip divides into vNPUs. Default: it does not."),
 }).meta({ id: "GpuModelSpec" });
 
 export const gpuModels = named(gpuModel).describe("GPU models to add to the built-in catalog, or to redefine.");
@@ -84,6 +92,9 @@ const sharing = section({
     "Offers the shares of `timeSlice` or `mps` as `nvidia.com/gpu.shared`. With `false` they keep the name `nvidia.com/gpu`, and share its quota with whole cards.",
   ),
   hami: hami.optional().describe("HAMi vGPUs: pods ask for memory and cores."),
+  vnpu: named(wholeNumber(1, 64), anyKey)
+    .optional()
+    .describe("Ascend's static vNPUs per chip by template, as in `{ vir05_1c_16g: 4 }`. You make them on the host."),
 }).meta({ id: "SharingSpec" });
 
 export const taint = section({
@@ -140,6 +151,15 @@ export const poolSettings = {
     .describe(
       "The class of ProvisioningRequest by which Kueue asks the pool's autoscaler for a job's nodes, so that `topology` holds here too. Default: none.",
     ),
+  scratch: section({
+    path: matching(
+      /^(\/(?!\.\.?(\/|$))[\w.-]+)+$/,
+      "an absolute path such as /mnt/nvme, with no slash at its end",
+    ).describe("Where the nodes have mounted their disks."),
+  })
+    .meta({ id: "ScratchSpec" })
+    .optional()
+    .describe("Offers its nodes' local disks as the storage class `scratch-POOL`. Their data goes with the node."),
   kvm: flag.optional().describe("Its nodes can run VMs. Default: only on bare metal."),
   labels: labels.optional().describe("Further node labels."),
   taints: listOf(taint).optional().describe("Further node taints."),

@@ -5,6 +5,7 @@ import type { HamiSpec, MigLayout, SharingSpec } from "../../spec";
 import type { GpuModel } from "./catalog";
 import { checkMigLayout } from "./mig";
 import { GPU_MODEL_DEFAULTS, HAMI_DEFAULTS, SHARING_DEFAULTS } from "./schema";
+import { checkVnpuLayout, type VnpuLayout } from "./vnpu";
 
 /** The cards of one node, and how pods share them. */
 export interface NodeGpus {
@@ -19,6 +20,8 @@ export interface NodeGpus {
   /** Shares are offered under the name of what they share, without `.shared`. */
   readonly keepsName?: true;
   readonly hami?: Required<HamiSpec>;
+  /** Of each chip. */
+  readonly vnpu?: VnpuLayout;
   /** Someone else configures the cards, and all this only describes them. */
   readonly isExternal?: true;
 }
@@ -40,7 +43,14 @@ export function planSharing(
   }
   const modes = (["mig", "timeSlice", "mps", "hami"] as const).filter((mode) => sharing[mode] !== undefined);
   if (modes.length > 0 && model.vendor !== "nvidia") {
-    return report.error(`${model.name} is not an NVIDIA card, and only those can be shared here.`, "Remove sharing.");
+    return report.error(
+      `${model.name} is not an NVIDIA card, and only those can be shared this way.`,
+      model.vnpu ? "Use vnpu." : "Remove sharing.",
+    );
+  }
+  if (sharing.vnpu) {
+    const vnpu = checkVnpuLayout(model, sharing.vnpu, report.at("vnpu"));
+    return vnpu && { model, count: cards, vnpu };
   }
   if (modes.length > 1 && (mps || hami)) {
     const why = mps ? "MPS takes whole cards, and a node has one way of sharing" : "HAMi replaces the device plugin";
@@ -108,7 +118,7 @@ export function isUniformMig(gpus: NodeGpus): boolean {
   return profilesOf(gpus).length === 1 && !gpus.mig?.some(isWholeCard);
 }
 
-export function sharingMode({ mig, timeSlice, mps, hami }: NodeGpus): string {
-  const modes = Object.entries({ mig, timeSlice, mps, hami }).filter(([, setting]) => setting);
+export function sharingMode({ mig, timeSlice, mps, hami, vnpu }: NodeGpus): string {
+  const modes = Object.entries({ mig, timeSlice, mps, hami, vnpu }).filter(([, setting]) => setting);
   return modes.map(([mode]) => mode).join("+") || "whole";
 }

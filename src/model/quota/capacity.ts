@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/data";
 import { count, list, quote } from "../../base/messages";
 import { exceeds, rounded, sum } from "../../base/numbers";
-import type { ProblemReport } from "../../base/problems";
+import { ProblemReport } from "../../base/problems";
 import type { ClusterGpus } from "../gpu/cluster-gpus";
 import { mayUse, type PoolUser, soleUserOf } from "../gpu/exclusivity";
 import { HAMI_CORES, HAMI_MEMORY, type Offer } from "../gpu/offers";
@@ -10,7 +10,8 @@ import type { Grant } from "./quota";
 import { DEFAULT_OVERCOMMIT } from "./schema";
 import { largestShares, type Share, type Tally } from "./shares";
 
-const totalOf = (offers: readonly Offer[], at: "min" | "max") => sum(offers.map((it) => it.perNode * it.pool.size[at]));
+const totalOf = (offers: readonly Offer[], at: "min" | "max") =>
+  sum(offers.map((it) => Math.round(it.perNode * it.pool.size[at])));
 
 function offersFor(
   user: PoolUser,
@@ -70,6 +71,8 @@ export class ClusterCapacity {
   /** By resource, then by the names of the pools. */
   private readonly claims = new Map<string, Map<string, Claims>>();
 
+  private readonly granted: Parameters<ClusterCapacity["grant"]>[] = [];
+
   /** A cluster whose settings are not known may be meant to overcommit. */
   constructor(
     private readonly overcommit = DEFAULT_OVERCOMMIT,
@@ -78,6 +81,7 @@ export class ClusterCapacity {
   ) {}
 
   grant(user: PoolUser & { readonly project: string }, grant: Grant, clusterGpus: ClusterGpus): void {
+    this.granted.push([user, grant, clusterGpus]);
     const { resource, amount, report } = grant;
     const usable = offersFor(user, grant, clusterGpus);
     if (usable.length === 0) {
@@ -114,6 +118,20 @@ export class ClusterCapacity {
       for (const claims of overfull) this.reportOverflow(resource, claims, report);
       for (const { refuse } of refused) refuse?.();
     }
+  }
+
+  /** The first way in which the grants would not fit without so many nodes of each pool. */
+  shortfallWithout(nodes: ReadonlyMap<string, number>): string | undefined {
+    const report = new ProblemReport();
+    const smaller = new ClusterCapacity(this.overcommit, true, "atEnd");
+    const shrunk = ({ pool, perNode, ...offer }: Offer) => {
+      const left = Math.max(0, 1 - (nodes.get(pool.name) ?? 0) / Math.max(pool.size.max, 1));
+      return { ...offer, pool, perNode: perNode * left };
+    };
+    for (const [user, grant, clusterGpus] of this.granted)
+      smaller.grant(user, { ...grant, report }, { ...clusterGpus, offers: clusterGpus.offers.map(shrunk) });
+    smaller.checkSums(report);
+    return report.problems[0]?.message;
   }
 
   private overflows({ all, room }: Claims): boolean {
@@ -172,4 +190,40 @@ function heldBy(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGp
 export function gpusHeld(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGpus): Holding {
   const byPool = [...groupBy(grants, ({ pool }) => pool).values()];
   return addHoldings(byPool.map((some) => heldBy(user, some, clusterGpus)));
+}
+
+/** Where a resource's units lie, as in `mostCards`. Among equals, own pools fill first, and shared ones evenly. */
+function spread(amount: number, offers: readonly Offer[]): PoolCards[] {
+  const ordered = offers.toSorted(
+    (a, b) => b.cardsPerUnit - a.cardsPerUnit || Number(isPrivate(b)) - Number(isPrivate(a)),
+  );
+  let left = amount;
+  return [...groupBy(ordered, (it) => `${it.cardsPerUnit} ${isPrivate(it)}`).values()].flatMap((equals) => {
+    const room = totalOf(equals, "max");
+    const taken = Math.min(left, room);
+    left -= taken;
+    return equals.map((it) => ({
+      pool: it.pool.name,
+      cards: room && (taken * totalOf([it], "max") * it.cardsPerUnit) / room,
+    }));
+  });
+}
+
+export interface PoolCards {
+  readonly pool: string;
+  readonly cards: number;
+}
+
+/** The cards of `gpusHeld`, by pool. */
+export function cardsByPool(user: PoolUser, grants: readonly Grant[], clusterGpus: ClusterGpus): PoolCards[] {
+  const cardsOf = (grant: Grant) => spread(grant.amount, offersFor(user, grant, clusterGpus));
+  const total = (all: readonly PoolCards[]) => sum(all.map(({ cards }) => cards));
+  const all = [...groupBy(grants, ({ pool }) => pool).values()].flatMap((some) => {
+    const hami = some.filter(({ resource }) => resource === HAMI_MEMORY || resource === HAMI_CORES);
+    const [larger = []] = hami.map(cardsOf).sort((a, b) => total(b) - total(a));
+    return [...some.filter((it) => !hami.includes(it)).flatMap(cardsOf), ...larger];
+  });
+  return [...groupBy(all, ({ pool }) => pool)]
+    .map(([pool, some]) => ({ pool, cards: total(some) }))
+    .filter(({ cards }) => cards > 0);
 }

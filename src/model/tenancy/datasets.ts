@@ -21,7 +21,27 @@ export const CLAIM_ROOM: QuotaLimits = { "requests.storage": REQUEST, persistent
 
 const folderOf = (path: string) => path.replace(/\/?$/, "/");
 
-export function checkDataset({ size, clusters }: DatasetSpec, report: ProblemReport): void {
+export type DatasetSource = Pick<DatasetSpec, "nfs" | "csi">;
+
+export const addressOf = ({ nfs, csi }: DatasetSource): string =>
+  nfs ? `${nfs.server}:${nfs.path}` : `${csi?.driver}:${csi?.volumeHandle}`;
+
+/** The keys of each source are hashed into its volumes' names, and so are frozen. */
+function volumeSource({ nfs, csi }: DatasetSource, readOnly: boolean) {
+  if (nfs) return { nfs: { server: nfs.server, path: nfs.path, readOnly } };
+  const { driver = "", volumeHandle = "", volumeAttributes, secretRef } = csi ?? {};
+  const [namespace, name] = secretRef?.split("/") ?? [];
+  const secret = name === undefined ? undefined : { namespace, name };
+  return {
+    csi: { driver, volumeHandle, volumeAttributes, readOnly, nodeStageSecretRef: secret, nodePublishSecretRef: secret },
+  };
+}
+
+export function checkDataset({ size, clusters, nfs, csi }: DatasetSpec, report: ProblemReport): void {
+  if (!nfs === !csi)
+    report
+      .dependsOn(report.at("nfs"), report.at("csi"))
+      .error("A dataset is either on nfs or on csi.", "Give one of the two.");
   if (amountOf(size) < amountOf(REQUEST))
     report.at("size").error(`${size} is less than ${REQUEST}.`, "Write it with a unit, as in 2Ti.");
   if (clusters.length === 0) report.at("clusters").error("The dataset is in no cluster.", "Name one.");
@@ -49,14 +69,13 @@ export function planMounts(
   });
 }
 
-export function mountObjects(
-  { name, access, size, nfs: { server, path, mountOptions = [] } }: Mount,
-  namespace: string,
-) {
+export function mountObjects({ name, access, size, nfs, csi }: Mount, namespace: string) {
   const claim = safeName(name);
   const readOnly = access === "readOnly";
-  // A volume's source cannot change, so another source is another volume. The hashed keys are frozen.
-  const volumeName = `dataset-${joinedName([name, namespace])}-${contentHash({ server, path, readOnly })}`;
+  const source = volumeSource({ nfs, csi }, readOnly);
+  const { mountOptions = [] } = nfs ?? csi ?? {};
+  // A volume's source cannot change, so another source is another volume.
+  const volumeName = `dataset-${joinedName([name, namespace])}-${contentHash(source.nfs ?? source.csi)}`;
   const labels = { [DATASET_LABEL]: claim };
   // The empty class keeps the cluster's default from provisioning anything.
   const common = { accessModes: [readOnly ? "ReadOnlyMany" : "ReadWriteMany"], storageClassName: "" };
@@ -65,7 +84,7 @@ export function mountObjects(
       metadata: { name: volumeName, labels },
       spec: {
         ...common,
-        nfs: { server, path, readOnly },
+        ...source,
         capacity: { storage: String(size) },
         mountOptions: [...(readOnly ? ["ro"] : []), ...sortedUnique(mountOptions)],
         persistentVolumeReclaimPolicy: "Retain",
@@ -82,7 +101,9 @@ export function mountObjects(
 export type MountObjects = ReturnType<typeof mountObjects>;
 
 /** Whether a pod's own volume would show any of a dataset. NFS's CSI driver takes its attributes in any case. */
-export function exposes({ nfs, csi }: Volume, { server, path }: NfsSpec): boolean {
+export function exposes({ nfs, csi }: Volume, source: DatasetSource): boolean {
+  if (!source.nfs) return csi !== undefined && csi.driver === source.csi?.driver;
+  const { server, path } = source.nfs;
   const isDetour = (theirs: string) => /\/\.{0,2}\//.test(folderOf(theirs));
   const overlaps = (theirs: string) =>
     isDetour(theirs) || folderOf(theirs).startsWith(folderOf(path)) || folderOf(path).startsWith(folderOf(theirs));
@@ -96,25 +117,29 @@ export function exposes({ nfs, csi }: Volume, { server, path }: NfsSpec): boolea
   );
 }
 
-/**
- * Pod Security's `baseline` lets any pod mount an export by its address, which would bypass the grants. Mirrors
- * `exposes`.
- */
-export function datasetExclusion(name: string, { server, path }: NfsSpec): Exclusion {
+function exposesExport({ server, path }: NfsSpec): string {
   const ours = JSON.stringify(folderOf(path));
   const isOurs = (theirs: string) => `${theirs}.lowerAscii() == ${JSON.stringify(server)}`;
   const overlaps = (theirs: string) =>
     `[${theirs}].map(p, p.endsWith("/") ? p : p + "/").exists(p, p.matches("/[.]{0,2}/") || p.startsWith(${ours}) || ${ours}.startsWith(p))`;
   const hasAttribute = (key: string, test: string) =>
     `v.csi.?volumeAttributes.orValue({}).exists(k, k.lowerAscii() == "${key}" && [v.csi.volumeAttributes[k]].exists(a, ${test}))`;
-  const isExposed = [
+  return [
     `has(v.nfs) && ${isOurs("v.nfs.server")} && ${overlaps("v.nfs.path")}`,
     `has(v.csi) && ${hasAttribute("server", isOurs("a"))} && (${hasAttribute("share", overlaps('a.startsWith("/") ? a : "/" + a'))} || ${hasAttribute("subdir", 'a.contains("..")')})`,
   ].join(" || ");
+}
+
+/**
+ * Pod Security's `baseline` lets any pod mount an export by its address, which would bypass the grants. Mirrors
+ * `exposes`. Only a CSI driver knows what its attributes mean, so all its inline volumes are refused.
+ */
+export function datasetExclusion(name: string, { nfs, csi }: DatasetSource): Exclusion {
+  const isExposed = nfs ? exposesExport(nfs) : `has(v.csi) && v.csi.driver == ${JSON.stringify(csi?.driver)}`;
   return {
     name: `gpu-platform-dataset-${safeName(name)}`,
     resource: "pods",
     allowedIf: `request.operation != "CREATE" || !object.spec.?volumes.orValue([]).exists(v, ${isExposed})`,
-    message: `This export holds dataset ${name}. Mount the claim ${safeName(name)}, which a project gets under datasets.`,
+    message: `This ${nfs ? "export" : "driver"} holds dataset ${name}. Mount the claim ${safeName(name)}, which a project gets under datasets.`,
   };
 }

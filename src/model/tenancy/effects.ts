@@ -71,12 +71,21 @@ export const PROJECT_EFFECTS: Effects<typeof project> = {
   tags: TAGS,
 };
 
+const newClaims = disruptive.felt("Its claims are recreated. The data stays.");
+
 export const DATASET_EFFECTS: Effects<typeof dataset> = {
   clusters: access,
   size: harmless,
   nfs: {
     server: disruptive,
     path: disruptive,
+    mountOptions: disruptive.felt("Running pods keep the former options."),
+  },
+  csi: {
+    driver: disruptive,
+    volumeHandle: disruptive,
+    volumeAttributes: each(newClaims.holding("freeText")),
+    secretRef: newClaims,
     mountOptions: disruptive.felt("Running pods keep the former options."),
   },
   tags: TAGS,

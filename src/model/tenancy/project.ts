@@ -13,7 +13,7 @@ import { exemptionLabel, flags, grantLabel, isolationLabel, type Labels } from "
 import { fabricsOf, projectNetworks } from "../fabric/fabric";
 import { isGpuResource } from "../gpu/resource-names";
 import { warnOfTinyBytes } from "../quota/byte-amounts";
-import { gpusHeld } from "../quota/capacity";
+import { cardsByPool, gpusHeld, type PoolCards } from "../quota/capacity";
 import { cardsBehindDevices, deviceClassIn } from "../quota/device-classes";
 import { addHoldings, committed, gpusIn, type Holding } from "../quota/ledger";
 import { extendedResourceIn, type NamespaceQuota, type QuotaLimits, widened } from "../quota/quota";
@@ -38,6 +38,8 @@ export interface NamespacePlan extends PoolUse {
   readonly networks: readonly KubeObject[];
   readonly podQueue?: PodQueuePlan;
   readonly gpus: Holding;
+  /** Only reports need this. `only` names the pools that the namespace is confined to. */
+  readonly cardsByPool: (only?: readonly string[]) => PoolCards[];
   /** Unset where the project is not isolated. */
   readonly peers?: TrafficPeer[];
   /** Set where its egress is limited. */
@@ -162,6 +164,11 @@ function planNamespace(
     isAdopted: spec.adopt?.includes(cluster) ?? false,
     enforced,
     gpus,
+    cardsByPool: (only) =>
+      cardsByPool(user, quota.grants, {
+        ...clusterGpus,
+        offers: clusterGpus.offers.filter(({ pool }) => only?.includes(pool.name) ?? true),
+      }),
     peers: isIsolated(spec) ? trafficPeers([...(spec.allowFrom ?? []), ...operators], namespaces) : undefined,
     egressPeers: spec.allowTo && trafficPeers(spec.allowTo, namespaces),
     admissionLabels: admissionLabelsOf(enforced, podQueue, inputs),

@@ -8,7 +8,7 @@ import {
   type V1Node,
 } from "../../clients/kubernetes/api";
 import { podsOn } from "../../clients/kubernetes/pods";
-import { isReady } from "../../kubernetes/node";
+import { isQuarantined, isReady } from "../../kubernetes/node";
 import { belongsToNode, type KubePod, podId } from "../../kubernetes/pod";
 import { forceHint, guardOf, isForced } from "../runtime/force";
 
@@ -44,7 +44,10 @@ export async function drainForRemoval(api: KubernetesApi, name: string, seconds:
   const before = isForced(drainGuard(name)) ? undefined : await api.find<V1Node>(path);
   if (!before) return;
   const cordon = (unschedulable?: boolean) =>
-    api.modify<V1Node>(path, (node) => (node.spec = { ...node.spec, unschedulable }));
+    api.modify<V1Node>(
+      path,
+      (node) => (node.spec = { ...node.spec, unschedulable: isQuarantined(node) || unschedulable }),
+    );
   await cordon(true);
   try {
     const remedy = `Let them end, raise drainTimeout, or kill them by running ${forceHint(drainGuard(name))}.`;

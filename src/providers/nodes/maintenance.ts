@@ -7,6 +7,7 @@ import { quote, suggest } from "../../base/messages";
 import { NODES, type V1Node } from "../../clients/kubernetes/api";
 import type { KubeAccess } from "../../clients/kubernetes/kubeconfig";
 import { MAINTENANCE_ANNOTATION, MAINTENANCE_HOLDERS_ANNOTATION, POOL_LABEL } from "../../kubernetes/labels";
+import { isQuarantined } from "../../kubernetes/node";
 import { connect, inspect } from "../cluster/connect";
 import { updateTrigger, type Handler, stateOnly } from "../runtime/handler";
 import { evictAll } from "./drain";
@@ -67,7 +68,7 @@ function uncordonNode(node: V1Node, { holder }: CordonInputs): void {
   if (others.length > 0) return;
   delete annotations[MAINTENANCE_ANNOTATION];
   delete annotations[MAINTENANCE_HOLDERS_ANNOTATION];
-  delete node.spec?.unschedulable;
+  if (!isQuarantined(node)) delete node.spec?.unschedulable;
 }
 
 async function isSchedulable({ access, node }: OfNode): Promise<boolean> {

@@ -42,11 +42,9 @@ function pairsOf(
   old: readonly Declaration[],
   next: readonly Declaration[],
 ): { before?: Declaration; after?: Declaration }[] {
-  const unpaired = new Map(old.map((it) => [identityOf(it, it.name), it]));
+  const unpaired = new Map(old.map((it) => [identityOf(it, it.identities[0] ?? ""), it]));
   const pairs = next.map((after) => {
-    const identity = [after.name, ...after.formerNames]
-      .map((name) => identityOf(after, name))
-      .find((it) => unpaired.has(it));
+    const identity = after.identities.map((name) => identityOf(after, name)).find((it) => unpaired.has(it));
     const before = unpaired.get(identity ?? "");
     unpaired.delete(identity ?? "");
     return { before, after };

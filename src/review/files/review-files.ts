@@ -1,5 +1,6 @@
 /** Reviews a change from two platform files alone. */
 import { list } from "../../base/messages";
+import type { Declaration } from "../../platform/declarations";
 import { idOf } from "../../state/record";
 import type { Gate } from "../gates";
 import { type Review, reviewChanges } from "../review";
@@ -8,6 +9,9 @@ import { touchedParts } from "./touched-parts";
 
 const ALWAYS =
   "Which pods are affected, what has drifted, and what the guards refuse. What secrets, CA files, transforms or another release of the library change.";
+
+/** An image can be private to one. */
+const organizationOf = ({ organization, summary }: Declaration) => organization ?? summary.organization;
 
 /** The limits that matter to this change. */
 function limitsOf(changes: readonly FileChange[]): string[] {
@@ -26,8 +30,13 @@ function limitsOf(changes: readonly FileChange[]): string[] {
       (ids) => `Which nodes the selector of ${ids} finds.`,
     ),
     ...about(
-      ({ casualties }) => casualties.some(({ reasons }) => reasons.join() === "image"),
-      (ids) => `Whether the image that ${ids} runs still matches. If so, its servers stay.`,
+      ({ casualties, before, after }) =>
+        casualties.some(({ reasons }) => reasons.join() === "image") ||
+        (after &&
+          before?.assets.some(({ role }) => role === "machine") &&
+          organizationOf(before) !== organizationOf(after)),
+      (ids) =>
+        `Whether the image that ${ids} runs still matches. If so, its servers stay, and otherwise they are replaced.`,
     ),
   ];
 }

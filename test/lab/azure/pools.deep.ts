@@ -62,7 +62,12 @@ describe("the pools of an AKS cluster", () => {
         assert.deepEqual(await stepsOnAzure(), expected.sort());
         assert.ok(life.stack.deployed, "diff is compared with the review");
         const [{ ids }] = (await reviewOf(life.stack, "--fail-on", "pools")).tripped;
-        assert.deepEqual(ids.toSorted(), Object.keys(REPLACING).map((name) => `pool/train/${name}`).sort());
+        assert.deepEqual(
+          ids.toSorted(),
+          Object.keys(REPLACING)
+            .map((name) => `pool/train/${name}`)
+            .sort(),
+        );
         const output = await life.stack.up();
         const firstStep = (name) => new RegExp(`AgentPool platform/train/${name} (creating|deleting)`).exec(output)[1];
         assert.deepEqual([firstStep("zone"), firstStep("tight")], ["creating", "deleting"]);

@@ -1,9 +1,19 @@
 import { hasPool } from "../../gpu/cluster-gpus";
-import { deploymentWith, OPERATOR_RESTART } from "../app";
+import { scrapeLabels } from "../../monitoring/prometheus";
+import { type BundleSettings, deploymentWith, OPERATOR_RESTART } from "../app";
 import { defineApp } from "../app-definition";
 import { NFD, nfdUnlessDisabled } from "./node-feature-discovery";
 
 const SPEC = "deviceConfig.spec";
+
+function monitorValues(settings: BundleSettings) {
+  const { monitoring, gpuMetrics } = settings;
+  // The rules find a workload's namespace under `exported_namespace`, as with NVIDIA's exporter.
+  const monitor = monitoring
+    ? { labels: scrapeLabels(settings), honorLabels: false }
+    : gpuMetrics && { labels: gpuMetrics.labels };
+  return monitor && { prometheus: { serviceMonitor: { enable: true, ...monitor } } };
+}
 
 export const amdGpuOperator = defineApp({
   upgradeEffect: OPERATOR_RESTART,
@@ -35,7 +45,7 @@ export const amdGpuOperator = defineApp({
     pullSecrets: { references: ["global.imagePullSecrets", "node-feature-discovery.imagePullSecrets"] },
     probe: deploymentWith("app.kubernetes.io/part-of=amd-gpu"),
     subcharts: nfdUnlessDisabled(NFD),
-    values: ({ has, settings: { gpuMetrics } }) => ({
+    values: ({ has, settings }) => ({
       [NFD]: { enabled: ![NFD, "gpu-operator"].some(has) },
       // The driver comes with the host, so nothing builds kernel modules.
       kmm: { enabled: false, watch: false },
@@ -46,7 +56,7 @@ export const amdGpuOperator = defineApp({
         spec: {
           metricsExporter: {
             serviceType: "ClusterIP",
-            ...(gpuMetrics && { prometheus: { serviceMonitor: { enable: true, labels: gpuMetrics.labels } } }),
+            ...monitorValues(settings),
           },
         },
       },

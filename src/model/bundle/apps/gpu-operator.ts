@@ -1,6 +1,7 @@
 import { merge } from "../../../base/data";
 import type { KubeObject } from "../../../kubernetes/object";
 import { hasPool } from "../../gpu/cluster-gpus";
+import { scrapeLabels } from "../../monitoring/prometheus";
 import { type AppContext, atEach, deploymentWith, OPERATOR_RESTART } from "../app";
 import { defineApp } from "../app-definition";
 import { ROLLING_UPDATE } from "../daemon-sets";
@@ -22,6 +23,7 @@ function operatorValues(context: AppContext, pins: DriverPins) {
   const { settings } = context;
   const { toolkit = BUNDLE_DEFAULTS.gpuHosts.toolkit, rebootForMig = context.clusterPlan.facts.rebootsForMig } =
     settings.gpuHosts ?? {};
+  const additionalLabels = scrapeLabels(settings) ?? {};
   return merge(sharingValues(context), {
     ...(context.has(NFD) && { nfd: { enabled: false } }),
     ...(rebootForMig && { migManager: { env: [{ name: "WITH_REBOOT", value: "true" }] } }),
@@ -29,9 +31,9 @@ function operatorValues(context: AppContext, pins: DriverPins) {
     daemonsets: ROLLING_UPDATE,
     driver: driverValues(context, pins),
     toolkit: { enabled: toolkit !== "preinstalled" },
-    ...(settings.gpuMetrics?.labels && {
-      dcgmExporter: { serviceMonitor: { additionalLabels: settings.gpuMetrics.labels } },
-    }),
+    ...(Object.keys(additionalLabels).length > 0 && { dcgmExporter: { serviceMonitor: { additionalLabels } } }),
+    // NVSentinel reads the cards through this service.
+    ...(settings.nodeHealth && { dcgm: { enabled: true } }),
   });
 }
 

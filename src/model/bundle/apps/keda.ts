@@ -11,7 +11,11 @@ export const keda = defineApp<ChartPins>({
       images: { "global.image.registry": "ghcr.io" },
     },
     probe: deploymentWith("app=keda-operator"),
-    values: () => ({ crds: { additionalAnnotations: { "helm.sh/resource-policy": "keep" } } }),
+    values: ({ settings }) => ({
+      crds: { additionalAnnotations: { "helm.sh/resource-policy": "keep" } },
+      // So that a project's editors can scale on their GPU metrics.
+      ...(settings.monitoring && { rbac: { aggregateToDefaultRoles: true } }),
+    }),
     controllerTolerations: ["tolerations"],
   }),
 });

@@ -1,12 +1,14 @@
 import { crdNamed } from "../app";
 import { defineApp } from "../app-definition";
 
-/** The bundle installs no Prometheus, unless a user gives this app a chart. */
+/** The cluster's own, unless a user gives this app a chart. */
 export const prometheusOperator = defineApp({
   stage: "crds",
   pins: { "1.0.0": {} },
   build: () => ({
     spec: { state: "external" },
+    isWanted: ({ settings }) => settings.monitoring?.existing !== undefined,
+    isOptional: true,
     probe: crdNamed("prometheusrules.monitoring.coreos.com"),
   }),
 });

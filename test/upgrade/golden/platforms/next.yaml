@@ -8,6 +8,7 @@ regions:
 
 gpuModels:
   Rack-GPU: { vendor: nvidia, multiNodeNvlink: true }
+  Ascend-A3: { vendor: ascend, vnpu: { cores: 48, templates: [vir12_3c_32g] } }
 
 computePools:
   slurm:
@@ -52,6 +53,38 @@ clusters:
         nvlinkDomain: 18
         provisioningClass: best-effort-atomic-scale-up.autoscaling.x-k8s.io
         exclusiveTo: { organization: research }
+  watched:
+    existing: { context: watched }
+    bundle: 1.1.0
+    monitoring: { retention: 90d, size: 200Gi, storageClass: fast, maxTemperature: 90 }
+    nodeHealth: { cordon: true }
+    storageClasses:
+      fast:
+        provisioner: csi.weka.io
+        parameters: { volumeType: dir/v1 }
+        reclaimPolicy: Retain
+        volumeBindingMode: Immediate
+        allowVolumeExpansion: true
+        mountOptions: [noatime]
+        default: true
+    snapshotClasses:
+      weka: { driver: csi.weka.io, parameters: { tier: cold }, deletionPolicy: Retain, default: true }
+    pools:
+      h100: { nodes: [w1], gpu: { model: H100-80GB, count: 8 }, scratch: { path: /mnt/nvme } }
+  npus:
+    existing: { context: npus }
+    bundle: 1.1.0
+    apps: { ascend-mindcluster: { repository: https://charts.example.com } }
+    pools:
+      a3:
+        nodes: [n1]
+        gpu: { model: Ascend-A3, count: 8 }
+        sharing: { vnpu: { vir12_3c_32g: 4 } }
+        labels: { workerselector: dls-worker-node }
+  observed:
+    existing: { context: observed }
+    bundle: 1.1.0
+    monitoring: { existing: { service: metrics/prometheus-operated:9090, labels: { release: own } } }
   given:
     network: core
     version: 1.34.3
@@ -81,10 +114,22 @@ clusters:
         sharing: { timeSlice: 4, renameByDefault: false }
         exclusiveTo: vision
 
+datasets:
+  corpus:
+    clusters: [watched]
+    size: 1Pi
+    csi:
+      driver: csi.weka.io
+      volumeHandle: weka/v2/corpus
+      volumeAttributes: { tier: hot }
+      secretRef: csi-wekafs/login
+      mountOptions: [noatime]
+
 organizations:
   research: {}
 
 projects:
+  reader: { clusters: { watched: {} }, datasets: { corpus: readOnly } }
   pretrain: { organization: research, weight: 3, clusters: { hall: { pool/racks: 72 } } }
   vision:
     clusters: { train: { nvidia.com/gpu: 1, deviceClass/mig.nvidia.com: 4 } }
