@@ -838,7 +838,7 @@ export interface MonitoringSpec {
   /** Of that volume, likewise. Default: the cluster's default class. */
   storageClass?: string;
   /** Uses the cluster's own Prometheus, which the Prometheus operator runs, and installs none. */
-  existing?: {
+  external?: {
     /** Its Service, as `NAMESPACE/NAME:PORT`. The rules and dashboards go in that namespace. */
     service: string;
     /** The labels by which it selects monitors and rules. */

@@ -5,7 +5,7 @@ import { ciliumOnKubeadm } from "./apps/cilium";
 import { cinderCsi } from "./apps/cinder-csi";
 import { cloudController } from "./apps/cloud-controller";
 import { etcdBackup } from "./apps/etcd-backup";
-import { etcdBackupKeys } from "./apps/schema";
+import { ETCD_BACKUP_EFFECTS, etcdBackupKeys } from "./apps/schema";
 import { OPENSTACK_ASSETS } from "./kubeadm/assets";
 import { planOpenStackCluster, planOpenStackPool } from "./kubeadm/facts";
 import type { KubeadmPlan, NodeSetPlan } from "./kubeadm/plan";
@@ -23,7 +23,7 @@ export const openstack: CloudRules<OpenStackNetwork, KubeadmPlan, NodeSetPlan> =
   title: "OpenStack",
   packages: ["@pulumi/openstack", "@pulumi/random"],
   keys: { network: {}, cluster: openStackClusterKeys, pool: { ...builtPoolKeys, ports } },
-  effects: OPENSTACK_EFFECTS,
+  effects: { ...OPENSTACK_EFFECTS, bundle: ETCD_BACKUP_EFFECTS },
   assets: OPENSTACK_ASSETS,
   pathKeys: [["regions", "*", OPENSTACK, "caFile"]],
   regions: {

@@ -156,7 +156,11 @@ export class Installer {
     return declareObject(
       name,
       object,
-      { ...this.options(dependsOn), ...(isPrerequisite(object) && NEVER_PENDING) },
+      {
+        ...this.options(dependsOn),
+        ...(isPrerequisite(object) && NEVER_PENDING),
+        ...(object.isAppliedClientSide && { provider: this.connection.clientSideProvider }),
+      },
       transform.object,
     );
   }

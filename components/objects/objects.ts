@@ -25,7 +25,17 @@ export const NEVER_PENDING = { deleteBeforeReplace: true } as const;
 /** @internal */
 export function declareObject(
   name: string,
-  { textParts, logins, body, immutable, afterPools: _, after: _after, lateCrd: _crd, ...object }: KubeObject,
+  {
+    textParts,
+    logins,
+    body,
+    immutable,
+    afterPools: _,
+    after: _after,
+    lateCrd: _crd,
+    isAppliedClientSide: _side,
+    ...object
+  }: KubeObject,
   opts: pulumi.CustomResourceOptions,
   transform: ObjectTransform | undefined,
 ): pulumi.Resource {

@@ -1,5 +1,4 @@
 /** The guests' operating system. Debian 13's systemd is the last that runs on cgroup v1. */
-import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../shell";
 import { cached } from "../tools/cache";

@@ -15,6 +15,8 @@ export interface KubeObject {
   readonly body?: Record<string, unknown>;
   /** Paths that cannot change, so that an edit there replaces the object. */
   readonly immutable?: string[];
+  /** Set where the preview of its replacement fails under server-side apply, whose dry run meets the old object. */
+  readonly isAppliedClientSide?: boolean;
   /** The names of the same app's objects that come before it. */
   readonly after?: readonly string[];
   /** Its kind's CRD, where a controller installs that only after seeing those objects. */

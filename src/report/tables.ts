@@ -12,6 +12,7 @@ export interface Table {
 
 export const figure = (n: number): string =>
   n.toLocaleString("en-US", { maximumFractionDigits: Math.abs(n) < 1000 ? 2 : 0 });
+export const timeOf = (iso: string): string => iso.slice(0, 16).replace("T", " ");
 export const cellText = (cell: Cell): string => (typeof cell === "number" ? figure(cell) : (cell ?? ""));
 
 export function tablesOf({ pools, projects, organizations, labels, totals, usage }: Report) {
@@ -72,7 +73,7 @@ export function caveatsOf({ problems, usage, unpriced }: Report): string[] {
       .slice(0, MOST_GAPS)
       .map(
         (it) =>
-          `No use was recorded on ${it.cluster} for ${count(it.missingMinutes, "minute")} between ${it.from} and ${it.to}. They are not counted.`,
+          `No use was recorded on ${it.cluster} for ${count(it.missingMinutes, "minute")} between ${timeOf(it.from)} and ${timeOf(it.to)} UTC. They are not counted.`,
       ),
     ...(gaps.length > MOST_GAPS ? [`The JSON lists ${count(gaps.length - MOST_GAPS, "more gap")}.`] : []),
     ...(unpriced.length > 0 ? [`No price is given for ${list(unpriced, 5)}, so the costs leave that out.`] : []),

@@ -38,7 +38,7 @@ function pod(namespace, pod, node, requests, span, phase = "Running") {
 }
 const node = (node, pool, span) => [["kube_node_labels", { node, label_gpu_platform_pool: pool }, 1, span]];
 const [MONTH, TEN_DAYS, TEN_HOURS] = [
-  [START, END],
+  [START - MINUTE, END],
   [day(5), day(15)],
   [day(5), day(5, 10)],
 ];

@@ -58,6 +58,8 @@ describe("the report's page, in Chromium", () => {
       "unused",
     ]);
     assert.equal(await page.locator("svg:visible").count(), 2);
+    const band = await page.locator('.wide [aria-description="Gaps in the data"] rect').first().boundingBox();
+    assert.ok(band.width > 5 && band.height > 30, JSON.stringify(band));
     assert.match(await page.locator(".caveats").first().innerText(), /No use was recorded on hall for 360 minutes/);
   });
 

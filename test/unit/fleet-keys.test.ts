@@ -23,7 +23,7 @@ describe("the keys of a fleet", () => {
   });
 
   it("point the exporter and the rules at the cluster's own Prometheus, and install none", () => {
-    const monitoring = { existing: { service: "metrics/main:9090", labels: { release: "own" } } };
+    const monitoring = { external: { service: "metrics/main:9090", labels: { release: "own" } } };
     const { apps } = planned({ a: {} }, { bundle: "1.1.0", monitoring });
     assert.deepEqual([apps["kube-prometheus-stack"], apps["prometheus-operator"].isExternal], [undefined, true]);
     assert.deepEqual(apps["gpu-monitoring"].objects[0].metadata, {

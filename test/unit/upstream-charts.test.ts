@@ -129,7 +129,7 @@ describe("the shipped bundles against upstream's charts", () => {
     for (const { name, chart } of plain) {
       const source = referenceFile(name, "SOURCE.txt");
       if (name !== "ascend-mindcluster")
-        assert.equal(/(?:Chart repository:  |Chart: +(?=oci:))(\S+?)(\/|\/\w+,)?\s/.exec(source)[1], chart.repository);
+        assert.equal(/(?:Chart repository: |Chart: +(?=oci:))(\S+?)(\/|\/\w+,)?\s/.exec(source)[1], chart.repository);
       assert.equal(yamlOf(name, "Chart.yaml").name, chart.chart);
       assert.ok(new RegExp(`^Chart.* ${chart.version}(\\s|$)`, "m").test(source), name);
     }

@@ -1,5 +1,7 @@
+import { BUCKET_EFFECTS } from "../../../src/model/bundle/effects";
 import { bucketKeys } from "../../../src/model/bundle/schema";
 import { defaultsOf, withDefault } from "../../../src/schema/defaults";
+import { cost, type Effects } from "../../../src/schema/effects";
 import { cron, section } from "../../../src/schema/values";
 
 export const etcdBackupKeys = {
@@ -14,3 +16,5 @@ export const etcdBackupKeys = {
 };
 
 export const ETCD_BACKUP_DEFAULTS = defaultsOf(etcdBackupKeys.etcdBackup);
+
+export const ETCD_BACKUP_EFFECTS: Effects<typeof etcdBackupKeys> = { etcdBackup: { ...BUCKET_EFFECTS, cron: cost } };

@@ -1,4 +1,3 @@
-import { BUCKET_EFFECTS } from "../../../src/model/bundle/effects";
 import {
   BUILT_CLUSTER_EFFECTS,
   BUILT_POOL_EFFECTS,
@@ -10,7 +9,6 @@ import { amountEffects } from "../../../src/model/quota/effects";
 import {
   access,
   capacity,
-  cost,
   destructive,
   disruptive,
   each,
@@ -21,7 +19,6 @@ import {
   RENAME,
   turnsOff,
 } from "../../../src/schema/effects";
-import type { etcdBackupKeys } from "../apps/schema";
 import type { cloudUserKeys, openStackClusterKeys, openStackRegion } from "./schema";
 
 const cloudUser: Effects<typeof cloudUserKeys> = { roles: access.widensIf(gains), rotation: access, overlap: access };
@@ -66,12 +63,9 @@ const cluster: Effects<typeof openStackClusterKeys> = {
   credentials: { ...cloudUser, user: access, applicationCredentialId: access, applicationCredentialSecret: access },
 };
 
-const bundle: Effects<typeof etcdBackupKeys> = { etcdBackup: { ...BUCKET_EFFECTS, cron: cost } };
-
 export const OPENSTACK_EFFECTS = {
   region,
   network: {},
   cluster,
   pool: { ...BUILT_POOL_EFFECTS, ports: PORT_EFFECTS },
-  bundle,
 };

@@ -134,7 +134,7 @@ export const BUNDLE_EFFECTS: Effects<typeof bundleKeys> = {
     retention: destructive.felt("Prometheus restarts, and deletes what is older."),
     size: cost,
     storageClass: cost,
-    existing: { service: destructive, labels: each(harmless) },
+    external: { service: destructive, labels: each(harmless) },
     maxTemperature: harmless,
   },
   nodeHealth: { cordon: disruptive.felt("A node with a fatal fault is cordoned from now on.", turnsOn) },

@@ -27,11 +27,11 @@ export function checkFleetApps(
   };
   for (const [key, app] of Object.entries(APPS_BY_KEY))
     if (settings[key as keyof typeof APPS_BY_KEY]) requireApp(app, key);
-  if (settings.monitoring && !settings.monitoring.existing && apps.some(({ name }) => name === APPS_BY_KEY.monitoring))
+  if (settings.monitoring && !settings.monitoring.external && apps.some(({ name }) => name === APPS_BY_KEY.monitoring))
     if (!apps.some(({ name, isExternal }) => name === PROMETHEUS_APP && !isExternal))
       report
         .at("monitoring")
-        .error("The bundle installs no Prometheus here.", "Name the cluster's own under existing.");
+        .error("The bundle installs no Prometheus here.", "Name the cluster's own under external.");
   for (const { name, scratch } of clusterGpus.pools)
     if (scratch) requireApp("local-path-provisioner", "pools", name, "scratch");
   checkClasses(settings, clusterGpus.pools, report);

@@ -9,13 +9,13 @@ type Settings = Pick<ClusterSpec, "monitoring" | "gpuMetrics">;
 /** Undefined if nothing is to scrape GPU metrics. The chart selects by its release's name. */
 export function scrapeLabels({ monitoring, gpuMetrics }: Settings): Record<string, string> | undefined {
   if (!monitoring) return gpuMetrics && (gpuMetrics.labels ?? {});
-  return monitoring.existing ? (monitoring.existing.labels ?? {}) : { release: PROMETHEUS_APP };
+  return monitoring.external ? (monitoring.external.labels ?? {}) : { release: PROMETHEUS_APP };
 }
 
 /** `service` is NAME:PORT. */
 export function prometheusOf({ monitoring }: Settings): { namespace: string; service: string } | undefined {
   if (!monitoring) return undefined;
-  const given = monitoring.existing?.service ?? `${MONITORING_NAMESPACE}/${PROMETHEUS_APP}-prometheus:9090`;
+  const given = monitoring.external?.service ?? `${MONITORING_NAMESPACE}/${PROMETHEUS_APP}-prometheus:9090`;
   const [namespace = "", service = ""] = given.split("/");
   return { namespace, service };
 }

@@ -7,7 +7,7 @@ export const monitoring = section({
   retention: withDefault(duration, "45d", "How long Prometheus keeps its data, and so how far back a report can look."),
   size: withDefault(quantity, "50Gi", "Of Prometheus's volume. It is set when the volume is made."),
   storageClass: dnsName.optional().describe("Of that volume, likewise. Default: the cluster's default class."),
-  existing: section({
+  external: section({
     service: matching(
       /^[a-z0-9-]+\/[a-z0-9-]+:[a-z0-9-]+$/,
       "NAMESPACE/NAME:PORT, such as monitoring/prometheus-operated:9090",

@@ -13,6 +13,7 @@ export const SCRATCH_PROVISIONER = "gpu-platform/scratch";
 const STORAGE_CLASS = {
   apiVersion: "storage.k8s.io/v1",
   kind: "StorageClass",
+  isAppliedClientSide: true,
   immutable: ["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"],
 };
 

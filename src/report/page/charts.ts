@@ -92,7 +92,8 @@ export async function charts({ projects, totals, usage }: Report): Promise<{ cos
       fy: { domain, axis: null, padding: 0.3 },
       marks: [
         Plot.rectY(merged, { x1: "x1", x2: "x2", y: "gpuHours", fy: "name", fill: "var(--accent)", insetRight: 1 }),
-        Plot.rectY(bands, {
+        Plot.rect(bands, {
+          ariaDescription: "Gaps in the data",
           x1: "x1",
           x2: "x2",
           fill: "var(--alarm)",

@@ -1,6 +1,6 @@
 /** A report as one page that loads nothing and runs nothing. */
 import type { Report } from "../report";
-import { caveatsOf, cellText, figure, type Table, tablesOf } from "../tables";
+import { caveatsOf, cellText, figure, type Table, tablesOf, timeOf } from "../tables";
 import { charts } from "./charts";
 import { type Content, Html, markup } from "./html";
 import { nodeGrids } from "./nodes";
@@ -58,12 +58,12 @@ export async function reportPage(report: Report, now: Date): Promise<string> {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>GPUs of ${platform}</title><style>${new Html(STYLE)}</style></head><body>
 <h1>GPUs of ${platform}</h1>
-<p class="quiet">${now.toISOString().slice(0, 16).replace("T", " ")} UTC. Pools count at their largest, and a month as 730 hours.</p>
+<p class="quiet">${timeOf(now.toISOString())} UTC. Pools count at their largest, and a month as 730 hours.</p>
 ${headlines(report)}
 ${caveats.length > 0 && markup`<ul class="caveats">${caveats.map((it) => markup`<li>${it}</li>`)}</ul>`}
 ${section("Pools", poolBars(report), table(tables.pools))}
 ${nodes && section("Nodes", nodeGrids(nodes))}
-${usage && section("Use over time", markup`<p class="quiet">GPU-hours in each ${step} from ${usage.from} to ${usage.to}.${usage.gaps.length > 0 && " Dashed bands are gaps in the data."}</p>`, use ?? markup`<p>No use was recorded.</p>`)}
+${usage && section("Use over time", markup`<p class="quiet">GPU-hours in each ${step} from ${timeOf(usage.from)} to ${timeOf(usage.to)}.${usage.gaps.length > 0 && " Dashed bands are gaps in the data."}</p>`, use ?? markup`<p>No use was recorded.</p>`)}
 ${section("Cost by team", markup`<p class="quiet">What each project's grants cost a month, whether it uses them or not.</p>`, cost, [tables.projects, tables.organizations, tables.labels].map(table))}
 </body></html>
 `.markup;

@@ -30,10 +30,10 @@ p { margin: 4px 0 12px } small, .quiet, th { color: var(--quiet); font-weight: 4
 .node.broken { border: 2px solid var(--alarm); line-height: 24px; color: var(--alarm); font-weight: 700; background: var(--alarm-tint) }
 .node.cordoned { border: 1px dashed var(--ink) }
 .scroll { overflow-x: auto; margin: 12px 0 } table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: 5px 10px 5px 0; border-bottom: 1px solid var(--line); text-align: left; min-width: 5.5em }
-.number { text-align: right; white-space: nowrap } summary { cursor: pointer; color: var(--accent) }
+th, td { padding: 5px 10px 5px 0; border-bottom: 1px solid var(--line); text-align: left; white-space: nowrap }
+.number { text-align: right } summary { cursor: pointer; color: var(--accent) }
 svg { display: block; max-width: 100%; height: auto; font-size: 12px } .narrow { display: none }
 @media screen and (max-width: 700px) { body { padding: 20px 14px } .wide { display: none } .narrow { display: block } }
 @media print { body { padding: 0; font-size: 12px } section > div, tr, .figures { break-inside: avoid } h2, h3 { break-after: avoid }
-  .scroll { overflow: visible } th, td { min-width: 0 } }
+  .scroll { overflow: visible } th, td { white-space: normal } }
 `;

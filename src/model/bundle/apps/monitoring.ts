@@ -63,7 +63,7 @@ export const kubePrometheusStack = defineApp<ChartPins>({
         ...registries([`${OPERATOR}.admissionWebhooks.patch.image`], "ghcr.io"),
       },
     },
-    isWanted: ({ settings: { monitoring } }) => monitoring !== undefined && !monitoring.existing,
+    isWanted: ({ settings: { monitoring } }) => monitoring !== undefined && !monitoring.external,
     isNamespaceFixed: true,
     pullSecrets: { references: ["global.imagePullSecrets"] },
     probe: deploymentWith("app.kubernetes.io/component=prometheus-operator"),
@@ -116,7 +116,7 @@ export const gpuMonitoring = defineApp({
     objects: monitoringObjects,
     check({ settings: { monitoring } }, report) {
       for (const key of ["retention", "size", "storageClass"] as const)
-        if (monitoring?.existing && monitoring[key] !== undefined)
+        if (monitoring?.external && monitoring[key] !== undefined)
           report.at("monitoring", key).warn("This has no effect on the cluster's own Prometheus.", "Set it there.");
     },
   }),

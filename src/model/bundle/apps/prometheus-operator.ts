@@ -7,7 +7,7 @@ export const prometheusOperator = defineApp({
   pins: { "1.0.0": {} },
   build: () => ({
     spec: { state: "external" },
-    isWanted: ({ settings }) => settings.monitoring?.existing !== undefined,
+    isWanted: ({ settings }) => settings.monitoring?.external !== undefined,
     isOptional: true,
     probe: crdNamed("prometheusrules.monitoring.coreos.com"),
   }),

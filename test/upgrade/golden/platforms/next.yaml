@@ -84,7 +84,7 @@ clusters:
   observed:
     existing: { context: observed }
     bundle: 1.1.0
-    monitoring: { existing: { service: metrics/prometheus-operated:9090, labels: { release: own } } }
+    monitoring: { external: { service: metrics/prometheus-operated:9090, labels: { release: own } } }
   given:
     network: core
     version: 1.34.3
