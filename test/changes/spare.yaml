@@ -3,6 +3,7 @@ name: spare
 
 gpuModels:
   Rack-GPU: { vendor: nvidia, multiNodeNvlink: true }
+  NPU: { vendor: ascend, vnpu: { cores: 8, templates: [vir01] } }
 
 regions:
   ams:
@@ -45,6 +46,7 @@ clusters:
       hami: { nodes: [n3], gpu: { model: L4, count: 1 }, sharing: { hami: { besideDevicePlugin: true } } }
   c2: { <<: *site, existing: { context: c2 } }
   c3: { <<: *site, existing: { context: c3 } }
+  queued: { existing: { context: queued }, bundle: 1.1.0, queueing: kueue, quotaBy: pool }
 
 projects:
   p1: &team { podSecurity: privileged, clusters: { c1: {}, c2: {}, c3: {} } }

@@ -26,10 +26,10 @@ describe("a change to each key", function () {
       }
     });
 
-  it("was tried for every key", () => {
+  it("was tried for every key but a fabric's type, which cannot change without its rails", () => {
     assert.deepEqual(
       [...tied].filter((key) => !edited.has(key)),
-      [],
+      ["clusters.*.fabrics.*.type"],
     );
   });
 });
