@@ -45,7 +45,9 @@ const stateOf = (it) =>
 const movesCluster = (was, is) => is.provider.includes("providers:kubernetes") && was.provider !== is.provider;
 
 /** `isRefused` says that a guard would stop the run, since a setting of a cluster cannot change. */
-export function previewBetween(old, next) {
+export function previewBetween(...sides) {
+  // A read changes nothing.
+  const [old, next] = sides.map((all) => all.filter(({ options }) => !options.read));
   const unmatched = new Map(old.map((it) => [it.urn, it]));
   /** The IDs of the resources that are replaced. Under the mocks, their successors have the same. */
   const staleIds = new Set();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { compiled, ROOT } from "../../lab/paths";
 import { folderWith } from "../support/files";
@@ -26,6 +26,7 @@ describe("npm start", () => {
     assert.match(first.stdout, /project speech: may use 4 nvidia.com\/gpu\n/);
     assert.match(first.stdout, /virtual cluster in vcluster-sandbox: may use 7 nvidia.com\/mig-1g.10gb\n/);
     assert.match(first.stdout, /target vision\/overflow-train\n/);
+    assert.match(readFileSync(join(folder, "report.html"), "utf8"), /GPUs of local[^]*title="train-3: healthy/);
     assert.match(second.output, /Resources:\s+\d+ unchanged/);
     assert.doesNotMatch(second.output, /Starting the control planes/);
 

@@ -3,6 +3,7 @@ import { removeCrds } from "../support/charts";
 import { beta } from "../support/kubectl";
 import { lifecycle } from "../support/lifecycle";
 import { needsSharedData } from "../support/shared";
+import { statusOf } from "../support/review";
 import { TestStack } from "../support/stack";
 
 const VM = {
@@ -94,6 +95,30 @@ describe("an autoscaling VM", () => {
         );
         await life.stack.declare(platform({ computeUnits: { min: 2, max: 15 } })).up();
         assert.equal((await vm()).spec.guest.cpus.use, 4);
+      });
+
+      it("shows in status by its phase", async () => {
+        const { metadata } = (await beta.get("virtualmachines -A")).items[0];
+        const inPhase = async (phase) => {
+          const patch = [
+            "patch",
+            "virtualmachine",
+            metadata.name,
+            "-n",
+            metadata.namespace,
+            "--type",
+            "merge",
+            "--subresource",
+            "status",
+          ];
+          await beta.run([...patch, "-p", JSON.stringify({ status: { phase } })]);
+          return (await statusOf(life.stack)).rows;
+        };
+        const row = (rows) => Object.entries(rows).find(([id]) => id.startsWith("autoscaling-vm/"))[1];
+        assert.deepEqual(
+          [row(await inPhase("Failed")), row(await inPhase("Running"))],
+          ["error Its phase is Failed.", "healthy"],
+        );
       });
 
       it("previews another image as a replacement", async () => {

@@ -15,7 +15,7 @@ import {
 } from "../../support/openstack";
 import { TestStack } from "../../support/stack";
 import { startIssuer } from "../../support/oidc";
-import { reviewOf, reviewThenUp } from "../../support/review";
+import { reviewOf, reviewThenUp, statusOf } from "../../support/review";
 
 const CONTROL = [0, 1, 2].map((place) => serverName("test-train-control", place));
 const WHOLE = [0, 1].map((place) => serverName("test-train-whole", place));
@@ -122,6 +122,10 @@ describe("a cluster of three control-plane nodes and two GPU pools on OpenStack"
           (await installed(kubectl, "cilium", "kube-system")).values.k8sServiceHost,
           floating.floating_ip_address,
         );
+      });
+
+      it("has that load balancer checked by status", async () => {
+        assert.doesNotMatch((await statusOf(life.stack)).rows["cluster/train"], /Load balancer|Octavia/);
       });
 
       it("gives its cloud controller a credential of its own, and keeps all keys out of state and log", async () => {

@@ -97,3 +97,49 @@ describe("a fleet with monitoring, node health and storage", () => {
     assert.equal((await gamma.get(`node ${NODE}`)).spec.unschedulable, true);
   });
 });
+
+describe("a platform in parts, by a rule", () => {
+  const program = `
+    const pulumi = require("@pulumi/pulumi");
+    const { Platform } = require("pulumi-gpu-platform");
+    const outputsOf = (part) => new pulumi.StackReference("organization/test/fleet-" + part).getOutput("partOutputs");
+    const part = pulumi.getStack().replace("fleet-", "");
+    exports.partOutputs = new Platform("platform", { file: "platform.yaml", part, outputsOf }).partOutputs;`;
+  const spec = {
+    parts: { base: ["clusters"], team: { holds: ["projects"], per: "entry" } },
+    bundles: { "9.0.0": { apps: { extras: { manifest: "./extras.yaml" } } } },
+    clusters: { gamma: { existing: { context: "gamma" }, bundle: "9.0.0" } },
+    projects: { speech: { clusters: { gamma: { cpu: 1 } } } },
+  };
+  const inStack = (command, part) => stack.run(command, "--yes", "--skip-preview", "--stack", `fleet-${part}`);
+  let stack;
+
+  before(async () => {
+    stack = await TestStack.ofPlatform(spec, program);
+    stack.write("extras.yaml", "{ apiVersion: v1, kind: ConfigMap, metadata: { name: extra } }");
+    for (const part of ["base", "team-speech"]) {
+      await stack.run("stack", "init", `fleet-${part}`);
+      await inStack("up", part);
+    }
+  });
+  after(() => inStack("destroy", "base"));
+
+  it("has one status for all its stacks, which finds what a manifest has lost", async () => {
+    await gamma.run("delete configmap extra");
+    const { stdout, output } = await stack.cli("status", "platform.yaml", "--stack", "fleet-{part}", "--json").done;
+    const rows = Object.fromEntries(
+      JSON.parse(stdout || assert.fail(output)).components.map(({ id, health, problems }) => [
+        id,
+        `${health} ${problems}`,
+      ]),
+    );
+    assert.match(rows["bundle/gamma"], /^error App extras lacks configmaps\/extra/);
+    assert.deepEqual([rows["cluster/gamma"], rows["project/speech"]], ["healthy ", "healthy "]);
+  });
+
+  it("removes the last project of a part in that part's own run", async () => {
+    stack.declare({ ...spec, projects: {} });
+    assert.match(await inStack("up", "team-speech"), /Part "team-speech" holds nothing/);
+    await eventually(async () => assert.ok(!(await gamma.names("namespaces")).includes("speech")));
+  });
+});
