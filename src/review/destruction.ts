@@ -47,7 +47,8 @@ function lossesOf({ kind, before, after, addsMachines }: Change, gone: readonly 
   const isPool = kind === "pool" || kind === "compute-pool";
   const isRebuilt = gone.some((it) => isMachine(it) && (it.action === "replace" || addsMachines));
   const has = (types: RegExp) => gone.some(({ type }) => types.test(type));
-  const losesCluster = gone.some(({ role }) => role === "cluster");
+  const losesCluster =
+    gone.some(({ role }) => role === "cluster") || (kind === "virtual-cluster" && has(/^(Namespace(Owner)?|Release)$/));
   const found = {
     // But for scratch volumes, a cluster's nodes hold nothing that outlives a pod.
     data:
@@ -55,7 +56,7 @@ function lossesOf({ kind, before, after, addsMachines }: Change, gone: readonly 
       (before?.summary.scratch !== undefined && gone.some(isMachine)) ||
       has(HOLDS_DATA) ||
       (kind !== "pool" && kind !== "cluster" && has(/^Instance$/)),
-    clusters: losesCluster || (kind === "virtual-cluster" && has(/^(Namespace(Owner)?|Release)$/)),
+    clusters: losesCluster,
     pools: isPool && (isRebuilt || gone.some(isMachineSet) || (before !== undefined && !after)),
   };
   return (["data", "clusters", "pools"] as const).filter((loss) => found[loss]);

@@ -14,6 +14,9 @@ const FORCE_NEW = {
   Network: [],
 };
 
+/** The inputs whose change their guard refuses. */
+const FIXED = { ClusterRules: "fixed", PoolOrigin: "firstName" };
+
 function isReplacing(resource, path, before) {
   // Both are decided by asking the cloud, where the library's images are public and `replace` is new.
   if (path.join(".") === "query.organization") return false;
@@ -44,7 +47,7 @@ const stateOf = (it) =>
 
 const movesCluster = (was, is) => is.provider.includes("providers:kubernetes") && was.provider !== is.provider;
 
-/** `isRefused` says that a guard would stop the run, since a setting of a cluster cannot change. */
+/** `isRefused` says that a guard would stop the run, since the setting cannot change. */
 export function previewBetween(...sides) {
   // A read changes nothing.
   const [old, next] = sides.map((all) => all.filter(({ options }) => !options.read));
@@ -64,7 +67,7 @@ export function previewBetween(...sides) {
     const trigger = is.options.replacementTrigger;
     const isTriggered = trigger !== was.options.replacementTrigger || staleIds.has(trigger) || movesCluster(was, is);
     const reasons = changed.filter((path) => isReplacing(is, path, was.inputs)).map((path) => path.join("."));
-    isRefused ||= kindOf(is.urn) === "ClusterRules" && changed.some(([key]) => key === "fixed");
+    isRefused ||= changed.some(([key]) => key === FIXED[kindOf(is.urn)]);
     if (reasons.length === 0 && !isTriggered) return { ...step, action: changed.length > 0 ? "update" : "same" };
     staleIds.add(labelOf(is.urn).replace(" ", "/"));
     // A pin is updated in place, to another image.
