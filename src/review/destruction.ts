@@ -48,7 +48,10 @@ function lossesOf({ kind, before, after, addsMachines }: Change, gone: readonly 
   const isRebuilt = gone.some((it) => isMachine(it) && (it.action === "replace" || addsMachines));
   const has = (types: RegExp) => gone.some(({ type }) => types.test(type));
   const losesCluster =
-    gone.some(({ role }) => role === "cluster") || (kind === "virtual-cluster" && has(/^(Namespace(Owner)?|Release)$/));
+    gone.some(({ role }) => role === "cluster") ||
+    // Its control plane moves to another network, where no new node can join the old ones.
+    (kind === "cluster" && gone.some(({ type, action }) => type === "Port" && action === "replace")) ||
+    (kind === "virtual-cluster" && has(/^(Namespace(Owner)?|Release)$/));
   const found = {
     // But for scratch volumes, a cluster's nodes hold nothing that outlives a pod.
     data:

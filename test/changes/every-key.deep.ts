@@ -45,7 +45,9 @@ function judge(diff, old, next) {
     ({ action, urn }) => ["delete", "replace"].includes(action) && HOLDS_DATA_OR_GPUS.test(urn),
   );
   if (previews.some((it) => it.isRefused)) return assert.ok(diff.destructive.some(({ losses }) => losses.length > 0));
-  if (lost.length > 0) assert.notDeepEqual(diff.destructive, [], `${lost[0].action} ${lost[0].urn}`);
+  // An owner that goes because the namespace is adopted now leaves it there.
+  if (lost.length > 0 && !diff.access.some(({ key }) => key === "adopt"))
+    assert.notDeepEqual(diff.destructive, [], `${lost[0].action} ${lost[0].urn}`);
   if (!diff.parts) return assertAgree(diff, reviewPreview(previews[0]));
   const touched = previews.filter((it) => it.steps.some(({ action }) => action !== "same"));
   assert.deepEqual(
