@@ -61,7 +61,8 @@ describe("npm start", () => {
     assert.equal(code, 1);
     assert.match(output, /scheduler ended with 3.*\nout of order/);
     assert.doesNotMatch(output, STACK_TRACE);
-    assert.deepEqual(await processes(), []);
+    // A health check that was under way ends by itself.
+    await eventually(async () => assert.deepEqual(await processes(), []), 5);
   });
 
   it("says what to install when it has no way to get a tool", async () => {
