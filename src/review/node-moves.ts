@@ -31,6 +31,10 @@ export function nodeMoves(changes: readonly Change[]): Disruption[] {
     ({ kind, settings, after }) => kind === "pool" && (!after || settings?.some(({ path }) => path[0] === "nodes")),
   );
   return [...groupBy(pools, (it) => (it.after ?? it.before)?.summary.cluster).values()].flatMap((ofCluster) => {
+    const cluster = (ofCluster[0]?.after ?? ofCluster[0]?.before)?.summary.cluster;
+    // Only the cluster knows whether a selector finds a node, and the preview asks it.
+    const maySelect = (side: "before" | "after") =>
+      changes.some(({ [side]: it }) => it?.summary.selector && it.summary.cluster === cluster);
     const holders = (side: "before" | "after") =>
       new Map(
         ofCluster.flatMap((pool) => (pool[side] ? nodesOf(pool[side]) : []).map((node) => [node, pool] as const)),
@@ -45,7 +49,14 @@ export function nodeMoves(changes: readonly Change[]): Disruption[] {
       const [was, is] = [from?.before?.summary, to?.after?.summary];
       const effect = effectOfMove(was, is);
       // A new pool's first nodes, and a removed pool's last, are told with the pool.
-      if (!effect || (!from && !to?.before) || (!to && !from?.after)) return [];
+      if (
+        !effect ||
+        (!from && maySelect("before")) ||
+        (!to && maySelect("after")) ||
+        (!from && !to?.before) ||
+        (!to && !from?.after)
+      )
+        return [];
       const route = `from ${was ? `pool ${was.name}` : "no pool"} to ${is ? `pool ${is.name}` : "no pool"}`;
       const verb = nodes.length > 1 ? "move" : "moves";
       return {

@@ -2,7 +2,7 @@
 import { spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pinnedTool } from "../../lab/tools/conda";
 import { folderWith } from "../support/files";
@@ -38,6 +38,7 @@ export async function cost({ words, exitCodes = [0], ...options }: Command): Pro
   const seconds = (performance.now() - start) / 1000;
   const output = streams.join("");
   if (!exitCodes.includes(code)) throw new Error(`${words.join(" ")} failed:\n${output.slice(-4000)}`);
+  if (seconds > 2) console.error(`${seconds.toFixed(1)} s: ${words.map((it) => basename(it)).join(" ")}`);
   return { seconds, megabytes: (Number(readFileSync(memoryFile, "utf8")) * 1024) / 1e6, output };
 }
 

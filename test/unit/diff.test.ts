@@ -65,6 +65,14 @@ describe("a review of two files", () => {
     assert.deepEqual(trippedBy(review), ["disruption pool/train/notebooks"]);
   });
 
+  it("takes no node for lost that a selector may find, and says that it cannot tell", () => {
+    const next = structuredClone(BASE);
+    next.clusters.train.pools.h100 = { selector: { group: "h100" }, size: 18, gpu: H100 };
+    const review = between(BASE, next);
+    assert.deepEqual(review.disruptive, []);
+    assert.match(review.needsPreview.at(-1), /Which nodes the selector of pool\/train\/h100 finds/);
+  });
+
   it("names only those with slices when a MIG layout changes", () => {
     const [{ projects }] = diffOf(pools({ notebooks: { sharing: { mig: { "1g.10gb": 5 } } } })).disruptive;
     assert.deepEqual(projects, ["interns"]);

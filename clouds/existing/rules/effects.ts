@@ -1,4 +1,4 @@
-import { access, capacity, disruptive, each, type Effects } from "../../../src/schema/effects";
+import { access, capacity, disruptive, each, type Effects, wasSet } from "../../../src/schema/effects";
 import type { existingClusterKeys, existingPoolKeys } from "./schema";
 
 const cluster: Effects<typeof existingClusterKeys> = {
@@ -8,7 +8,7 @@ const cluster: Effects<typeof existingClusterKeys> = {
 
 const pool: Effects<typeof existingPoolKeys> = {
   nodes: capacity,
-  selector: each(capacity.felt("Nodes that enter or leave the pool get other labels, taints and sharing.")),
+  selector: each(capacity.felt("Nodes that enter or leave the pool get other labels, taints and sharing.", wasSet)),
   size: capacity,
   gpu: { model: capacity, count: capacity },
 };
