@@ -31,7 +31,8 @@ export function definitions(): Record<string, Schema> {
   const named = all.definitions as Record<string, Schema>;
   return {
     ...named,
-    Secret: SECRET_KEY,
+    // A copy, since `editorSchema` edits what it is given.
+    Secret: structuredClone(SECRET_KEY),
     ...Object.fromEntries(
       TEXT_OR_NUMBER.map((name) => [name, { ...named[name], type: ["string", "number"] } as unknown as Schema]),
     ),
