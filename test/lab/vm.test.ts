@@ -100,18 +100,9 @@ describe("an autoscaling VM", () => {
       it("shows in status by its phase", async () => {
         const { metadata } = (await beta.get("virtualmachines -A")).items[0];
         const inPhase = async (phase) => {
-          const patch = [
-            "patch",
-            "virtualmachine",
-            metadata.name,
-            "-n",
-            metadata.namespace,
-            "--type",
-            "merge",
-            "--subresource",
-            "status",
-          ];
-          await beta.run([...patch, "-p", JSON.stringify({ status: { phase } })]);
+          const patch = `patch virtualmachines ${metadata.name} -n ${metadata.namespace} --type merge -p {"status":{"phase":"${phase}"}}`;
+          // Only upstream's CRD has the subresource.
+          if ((await beta.try(`${patch} --subresource status`)).code !== 0) await beta.run(patch);
           return (await statusOf(life.stack)).rows;
         };
         const row = (rows) => Object.entries(rows).find(([id]) => id.startsWith("autoscaling-vm/"))[1];
