@@ -5,12 +5,12 @@ import { list } from "../../src/base/messages";
 import { POOL_LABEL } from "../../src/kubernetes/labels";
 import type { ClusterLookups } from "../../src/lookups/cluster";
 import type { BundleTarget } from "../../src/model/bundle/app";
-import type { AppPlan } from "../../src/model/bundle/app-plan";
+import { type AppPlan, installedApp } from "../../src/model/bundle/app-plan";
 import { hasRails } from "../../src/model/bundle/apps/network-objects";
 import { membersOf } from "../../src/model/gpu/selector";
-import { hasFlavor } from "../../src/model/scheduling/flavors";
+import { placedPools } from "../../src/model/scheduling/flavors";
 import { topologyMismatches } from "../../src/model/scheduling/live-topology";
-import { isPlacedByKueue, isQuotaByPool, levelsOf } from "../../src/model/scheduling/topology";
+import { isQuotaByPool, levelsOf } from "../../src/model/scheduling/topology";
 import { mismatchWarning } from "../../src/state/impact-warning";
 import type { Connection } from "../connection/connection";
 
@@ -19,8 +19,7 @@ const PROVISIONING_REQUESTS = "provisioningrequests.autoscaling.x-k8s.io";
 async function warningsOf(target: BundleTarget, apps: readonly AppPlan[], cluster: ClusterLookups): Promise<string[]> {
   const { settings, clusterGpus } = target;
   const nodes = await cluster.impact.nodes();
-  const placed = clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));
-  const warnings = placed.flatMap((pool) => {
+  const warnings = placedPools(settings, clusterGpus).flatMap((pool) => {
     const members =
       pool.selector || pool.nodes.length > 0
         ? membersOf(pool, nodes)
@@ -32,15 +31,12 @@ async function warningsOf(target: BundleTarget, apps: readonly AppPlan[], cluste
     warnings.push(
       `The cluster has no ProvisioningRequests, so the queue of each project on pool ${list(provisioned)} would admit nothing. Turn them on in the autoscaler, or remove provisioningClass.`,
     );
-  if (hasRails(target) && !installs(apps, "cilium") && (await cluster.ciliumSetting("cni-exclusive")) === "true")
+  if (hasRails(target) && !installedApp(apps, "cilium") && (await cluster.ciliumSetting("cni-exclusive")) === "true")
     warnings.push(
       "The cluster's Cilium removes Multus's configuration, so pods would get no rails. Give its chart the value cni.exclusive: false.",
     );
   return warnings.map(mismatchWarning);
 }
-
-const installs = (apps: readonly AppPlan[], app: string) =>
-  apps.find(({ name, isExternal }) => name === app && !isExternal);
 
 /** Logs warnings, and returns what the bundle's gate must depend on. @internal */
 export function checkAgainstCluster(
@@ -52,7 +48,7 @@ export function checkAgainstCluster(
   const { settings, clusterGpus } = target;
   if (isQuotaByPool(settings, clusterGpus) || hasRails(target))
     connection.warn(bundle, (cluster) => warningsOf(target, apps, cluster));
-  const operator = installs(apps, "network-operator");
+  const operator = installedApp(apps, "network-operator");
   if (!operator || !hasRails(target) || apps.some(({ name }) => name === "multus")) return [];
   return [
     connection.precondition(async (cluster) => {

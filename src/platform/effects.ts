@@ -29,6 +29,7 @@ import {
   RENAME,
   Shorthand,
   TAGS,
+  turnsOff,
   turnsOn,
 } from "../schema/effects";
 import type { cluster as clusterSchema, clusterKeys } from "./cluster-schema";
@@ -77,7 +78,7 @@ const computePoolEffects: Effects<typeof computePool> = {
   evict: destructive,
   ports: PORT_EFFECTS,
   firewall: access.widensIf(gains).felt("Connections that a removed rule allowed end.", loses),
-  publicIps: access.widensIf(turnsOn).felt("Its public addresses are released.", (before) => before === true),
+  publicIps: access.widensIf(turnsOn).felt("Its public addresses are released.", turnsOff),
   allowedAddresses: access.widensIf(gains),
   userData: access.holding("freeText").widensIf(isSet),
   keyPair: access.widensIf(isSet),

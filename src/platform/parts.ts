@@ -69,7 +69,7 @@ export class Parts {
   }
 
   /** The key under `parts` that selects an entry. */
-  ruleFor(section: SectionName, name: string): string | undefined {
+  private ruleFor(section: SectionName, name: string): string | undefined {
     const { spec, bySelector } = this;
     const organization = section === "projects" ? getOwn(spec.projects, name)?.organization : undefined;
     return (

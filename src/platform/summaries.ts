@@ -12,9 +12,9 @@ import type { ComputePoolPlan } from "../model/infra/compute-pool";
 import type { NetworkPlan } from "../model/infra/network";
 import type { PlannedPool } from "../model/infra/pool";
 import type { RegionPlan } from "../model/infra/region";
-import { hasFlavor } from "../model/scheduling/flavors";
+import { placedPools } from "../model/scheduling/flavors";
 import type { QueuePlan } from "../model/scheduling/scheduler";
-import { isPlacedByKueue, isQuotaByPool, levelsOf } from "../model/scheduling/topology";
+import { isQuotaByPool, levelsOf } from "../model/scheduling/topology";
 import type { TargetPlan } from "../model/targets/dispatcher";
 import { addressOf } from "../model/tenancy/datasets";
 import type { ProjectPlan } from "../model/tenancy/project";
@@ -153,7 +153,7 @@ export function datasetSummary(name: string, spec: DatasetSpec): Summary {
 }
 
 function trainingSummary({ settings, clusterGpus, clusterPlan }: BundleTarget): Summary {
-  const placed = clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));
+  const placed = placedPools(settings, clusterGpus);
   const fabrics = fabricsOf(clusterGpus.pools, settings.fabrics).map(
     ({ name, type, driver, rails, mtu, addressesPerNode }) => ({
       name,

@@ -60,6 +60,10 @@ export interface AppPlan {
   readonly kubernetes?: readonly string[];
 }
 
+/** Undefined for an app that is off or external. */
+export const installedApp = (apps: readonly AppPlan[], app: string): AppPlan | undefined =>
+  apps.find(({ name, isExternal }) => name === app && !isExternal);
+
 const CHART_KEYS = ["repository", "chart", "version", "values", "secretValues", "images", "pullSecrets"] as const;
 
 function warnOfMisreadValues(values: unknown, report: ProblemReport): void {

@@ -4,7 +4,7 @@ import type { ProblemReport } from "../../base/problems";
 import { PROMETHEUS_APP } from "../monitoring/prometheus";
 import { checkClasses } from "../storage/classes";
 import type { BundleTarget } from "./app";
-import type { AppPlan } from "./app-plan";
+import { type AppPlan, installedApp } from "./app-plan";
 
 const APPS_BY_KEY = {
   monitoring: "gpu-monitoring",
@@ -19,7 +19,7 @@ export function checkFleetApps(
   report: ProblemReport,
 ): void {
   const requireApp = (app: string, ...path: Path) => {
-    if (!apps.some(({ name, isExternal }) => name === app && !isExternal))
+    if (!installedApp(apps, app))
       report
         .dependsOn(report.at("apps"))
         .at(...path)
@@ -27,11 +27,10 @@ export function checkFleetApps(
   };
   for (const [key, app] of Object.entries(APPS_BY_KEY))
     if (settings[key as keyof typeof APPS_BY_KEY]) requireApp(app, key);
-  if (settings.monitoring && !settings.monitoring.external && apps.some(({ name }) => name === APPS_BY_KEY.monitoring))
-    if (!apps.some(({ name, isExternal }) => name === PROMETHEUS_APP && !isExternal))
-      report
-        .at("monitoring")
-        .error("The bundle installs no Prometheus here.", "Name the cluster's own under external.");
+  const needsPrometheus =
+    settings.monitoring && !settings.monitoring.external && apps.some(({ name }) => name === APPS_BY_KEY.monitoring);
+  if (needsPrometheus && !installedApp(apps, PROMETHEUS_APP))
+    report.at("monitoring").error("The bundle installs no Prometheus here.", "Name the cluster's own under external.");
   for (const { name, scratch } of clusterGpus.pools)
     if (scratch) requireApp("local-path-provisioner", "pools", name, "scratch");
   checkClasses(settings, clusterGpus.pools, report);

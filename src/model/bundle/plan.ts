@@ -11,7 +11,7 @@ import { checkPriorityClasses } from "../scheduling/priority-classes";
 import { checkSchedulers, schedulersOf } from "../scheduling/schedulers";
 import type { ClusterTenancy } from "../tenancy/cluster-tenancy";
 import type { BundleTarget } from "./app";
-import { type AppPlan, namespaceOf, planApp } from "./app-plan";
+import { type AppPlan, installedApp, namespaceOf, planApp } from "./app-plan";
 import { ASCEND } from "./apps/ascend";
 import { DRA_DRIVER, OLDEST_KUBERNETES_FOR_DRA } from "./apps/dra-driver";
 import type { Bundle, BundleCatalog } from "./catalog";
@@ -128,10 +128,9 @@ function checkSettingsTakeEffect(
   { settings, clusterGpus }: BundleRequest,
   report: ProblemReport,
 ): void {
-  const installs = (app: string) => apps.some(({ name, isExternal }) => name === app && !isExternal);
   const here = report.dependsOn(report.at("apps"), report.at("pools"));
   for (const [app, { setting: key }] of sortedEntries(traits)) {
-    if (key === undefined || settings[key] === undefined || installs(app)) continue;
+    if (key === undefined || settings[key] === undefined || installedApp(apps, app)) continue;
     here
       .at(key)
       .warn(
@@ -139,7 +138,7 @@ function checkSettingsTakeEffect(
         "Remove it, or let the bundle install that app.",
       );
   }
-  if (!installs("gpu-operator")) checkPoolsWithoutOperator(clusterGpus, here.at("pools"));
+  if (!installedApp(apps, "gpu-operator")) checkPoolsWithoutOperator(clusterGpus, here.at("pools"));
   for (const { app, lendsQuota } of schedulersOf(settings)) {
     // The others may be installed under another name, but the bundle itself declares queues for this one.
     if (lendsQuota && !apps.some(({ name }) => name === app))

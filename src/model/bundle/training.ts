@@ -43,7 +43,7 @@ export function checkTrainingApps(
 ): void {
   const apps = plans.map(({ name }) => name);
   const kueue = plans.find(({ name }) => name === "kueue");
-  const mapsChannels = JSON.stringify(kueue?.chart?.values ?? "").includes(CHANNEL_CLASS);
+  const mapsChannels = () => JSON.stringify(kueue?.chart?.values ?? "").includes(CHANNEL_CLASS);
   const here = report.dependsOn(report.at("apps"));
   for (const { name, fabric, nvlinkDomain } of clusterGpus.pools) {
     if (nvlinkDomain && !apps.includes(DRA_DRIVER))
@@ -53,7 +53,7 @@ export function checkTrainingApps(
           `ComputeDomains need the app ${DRA_DRIVER}.`,
           "Use bundle 1.1.0 or later, and leave the app on or mark it external.",
         );
-    if (nvlinkDomain && settings.queueing === "kueue" && !mapsChannels)
+    if (nvlinkDomain && settings.queueing === "kueue" && !mapsChannels())
       here
         .at("pools", name, "nvlinkDomain")
         .warn(

@@ -3,6 +3,7 @@ import {
   access,
   allowsFewer,
   allowsMore,
+  becomes,
   capacity,
   destructive,
   disruptive,
@@ -27,7 +28,7 @@ export const SERVER_EFFECTS: Effects<typeof serverKeys> = {
 export const PORT_EFFECTS: Effects<typeof ports> = each({
   network: destructive,
   vnicType: destructive,
-  portSecurity: destructive.widensIf((_, after) => after === false),
+  portSecurity: destructive.widensIf(becomes(false)),
 });
 
 export const NODE_SETTING_EFFECTS: Effects<typeof nodeSettings> = {

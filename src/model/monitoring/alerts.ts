@@ -17,7 +17,7 @@ const FATAL_XIDS = [48, 64, 74, 79, 95, 119, 120, 140];
 
 /** The metric is the last code, which a repeat does not change. */
 const XID = "DCGM_FI_DEV_XID_ERRORS";
-export const FATAL_XID = FATAL_XIDS.map((code) => `${XID} == ${code}`).join(" or ");
+const FATAL_XID = FATAL_XIDS.map((code) => `${XID} == ${code}`).join(" or ");
 const OTHER_XID = [XID, 0, ...APPLICATION_XIDS, ...FATAL_XIDS].join(" != ");
 
 export const FAILING_NODES =

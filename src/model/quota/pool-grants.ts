@@ -1,6 +1,7 @@
 /** Quota by pool: `pool/NAME` grants a pool's cards, and `pool/NAME/RESOURCE` one of the resources that it offers. */
 import { list, quote, suggest } from "../../base/messages";
 import type { ProblemReport } from "../../base/problems";
+import { formerNames } from "../../base/renaming";
 import type { ClusterGpus } from "../gpu/cluster-gpus";
 import { describeExclusivity, mayUse, type PoolUser } from "../gpu/exclusivity";
 import { isFabricOffer, type Offer } from "../gpu/offers";
@@ -60,7 +61,7 @@ export function readPoolKey(
   if (obstacle) return refuse(...obstacle);
   const pool = clusterGpus.pools.find((it) => it.name === name);
   if (!pool) {
-    const renamed = clusterGpus.pools.find(({ renamedFrom = [] }) => [renamedFrom].flat().includes(name));
+    const renamed = clusterGpus.pools.find(({ renamedFrom }) => formerNames(renamedFrom).includes(name));
     const known = clusterGpus.pools.filter(({ gpus }) => gpus).map((it) => it.name);
     const remedy = renamed ? `Write ${poolKey(renamed.name)}, its new name.` : suggest(name, known);
     return refuse(`The cluster has no pool ${quote(name)}.`, remedy, report.dependsOn(pools));

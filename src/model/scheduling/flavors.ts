@@ -91,3 +91,7 @@ export function checkFlavors({ pools }: ClusterGpus, report: ProblemReport): voi
         .error(`The pool has ${taints.length} taints, and a Kueue flavor tolerates ${MOST_ENTRIES}.`, "Remove some.");
   }
 }
+
+/** The pools whose flavors have a topology. */
+export const placedPools = (settings: TopologySettings, clusterGpus: ClusterGpus): Pool[] =>
+  clusterGpus.pools.filter((pool) => hasFlavor(pool) && isPlacedByKueue(pool, settings, clusterGpus));

@@ -13,6 +13,7 @@ import { SHARED_FLAVOR } from "../../scheduling/kueue-objects";
 import { isQuotaByPool } from "../../scheduling/topology";
 import { type AppContext, type BundleSettings, deploymentWith } from "../app";
 import { defineApp } from "../app-definition";
+import { installedApp } from "../app-plan";
 import type { BundlePlan } from "../plan";
 import { kueueConfig } from "./kueue-config";
 import { policyForProjects } from "./tenant-access";
@@ -21,7 +22,7 @@ const CONFIG = ["managerConfig", "controllerManagerConfigYaml"];
 
 /** Whether the bundle installs a Kueue that the user has not told which kinds of job to manage. */
 export function hasDefaultFrameworks({ apps }: BundlePlan, { kueue, apps: changes }: BundleSettings): boolean {
-  const isOurs = apps.some(({ name, isExternal }) => name === "kueue" && !isExternal);
+  const isOurs = installedApp(apps, "kueue") !== undefined;
   return isOurs && !kueue?.frameworks && valueAt(changes, ["kueue", "values", ...CONFIG]) === undefined;
 }
 
