@@ -8,7 +8,6 @@ import { reviewMarkdown } from "../review/markdown";
 import { readPreview } from "../review/preview";
 import { type Review, reviewPreview } from "../review/review";
 import { EXIT } from "./exit-codes";
-import { PulumiStack } from "./pulumi";
 
 export interface ReviewOutput {
   readonly json?: boolean;
@@ -16,16 +15,10 @@ export interface ReviewOutput {
   readonly allow?: readonly string[];
 }
 
-export interface ReviewOptions extends ReviewOutput {
-  readonly stack?: string;
-  readonly refresh?: boolean;
-}
-
 /** Binary data then fails as any other input that is not a preview. */
 const decode = (bytes: Buffer) => decodeText(bytes)?.text ?? "";
 
-async function previewText(file: string | undefined, { stack, refresh }: ReviewOptions): Promise<string> {
-  if (stack !== undefined) return new PulumiStack(stack).preview({ refresh });
+export async function readPreviewFile(file: string | undefined): Promise<string> {
   if (file === undefined || file === "-") return decode(await buffer(process.stdin));
   try {
     return decode(readFileSync(file));
@@ -34,12 +27,8 @@ async function previewText(file: string | undefined, { stack, refresh }: ReviewO
   }
 }
 
-export async function review(file: string | undefined, options: ReviewOptions): Promise<number> {
-  return printReview(
-    reviewPreview(readPreview(await previewText(file, options)), options.failOn, options.allow),
-    options,
-  );
-}
+export const review = (preview: string, options: ReviewOutput): number =>
+  printReview(reviewPreview(readPreview(preview), options.failOn, options.allow), options);
 
 export function printReview(result: Review, { json }: ReviewOutput): number {
   process.stdout.write(json ? `${JSON.stringify(result, null, 2)}\n` : reviewMarkdown(result));

@@ -6,8 +6,7 @@ const k8s = require("@pulumi/kubernetes");
 const provider = new k8s.Provider("alpha", { context: "alpha", kubeClientSettings: { qps: 1000, burst: 1000 } });
 const apiGroup = "rbac.authorization.k8s.io";
 
-for (let index = 0; index < 200; index++) {
-  const name = `flat${index}`;
+for (const name of require("./projects.json")) {
   const labels = {
     "gpu-platform/project": name,
     "pod-security.kubernetes.io/enforce": "baseline",

@@ -1,9 +1,9 @@
 // npm run bench [-- GROUP...]: prints the table of docs/speed.md, and fails if a target is missed.
 import { checking, importing } from "./offline";
-import { inOneStack, inParts } from "./stacks";
+import { firstUpInOneStack, inOneStack, inParts } from "./stacks";
 import { worstFiles } from "./worst-files";
 
-const GROUPS = { inParts, inOneStack, checking, importing, worstFiles };
+const GROUPS = { inParts, inOneStack, firstUpInOneStack, checking, importing, worstFiles };
 
 async function main(names) {
   const unknown = names.find((name) => !(name in GROUPS));

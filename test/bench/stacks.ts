@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pinnedTool } from "../../lab/tools/conda";
-import { mapValues, merge } from "../../src/base/data";
+import { groupBy, mapValues, merge } from "../../src/base/data";
 import { sum } from "../../src/base/numbers";
 import { Parts } from "../../src/platform/parts";
 import { folderWith } from "../support/files";
@@ -14,7 +14,7 @@ import { TestStack } from "../support/stack";
 import { PROJECTS, tenants } from "./fleet";
 import { cost, ratio, sideBySide, timeRatio } from "./measure";
 
-const [ROUNDS, SHARDS] = [3, 10];
+const [ROUNDS, SHARDS] = [3, 20];
 const SPLIT = {
   ...tenants("split"),
   parts: { clusters: ["clusters"], tenants: { holds: ["projects"], shards: SHARDS } },
@@ -30,6 +30,22 @@ const pulumi = (stack, ...words) => inFolderOf(stack, "pulumi", "--non-interacti
 const command = (stack, ...words) => inFolderOf(stack, process.execPath, CLI, ...words);
 const firstUp = (stack) => cost(pulumi(stack, "up", "--yes", "--skip-preview"));
 
+const total = (costs) => ({
+  seconds: sum(costs.map((it) => it.seconds)),
+  megabytes: Math.max(...costs.map((it) => it.megabytes)),
+});
+
+const flatStack = async (projects, more = "") =>
+  (await TestStack.ofProgram(beside("flat.js") + more)).write("projects.json", JSON.stringify(projects));
+
+/** The same shards without the library. */
+async function flatUpInParts() {
+  const [parts, costs] = [new Parts(SPLIT), []];
+  for (const projects of groupBy(Object.keys(SPLIT.projects), (it) => parts.holderOf("projects", it)).values())
+    costs.push(await firstUp(await flatStack(projects.map((it) => it.replace("split", "flat")))));
+  return total(costs);
+}
+
 async function upInParts() {
   const [stacks, costs] = [{}, []];
   for (const part of new Parts(SPLIT).inOrder()) {
@@ -41,11 +57,7 @@ async function upInParts() {
     stacks[part] = await TestStack.ofPlatform(SPLIT, program);
     costs.push(await firstUp(stacks[part]));
   }
-  return {
-    stacks,
-    seconds: sum(costs.map((it) => it.seconds)),
-    megabytes: Math.max(...costs.map((it) => it.megabytes)),
-  };
+  return { stacks, ...total(costs) };
 }
 
 async function openTofu() {
@@ -97,6 +109,7 @@ async function changingOne(stacks, tofu) {
   };
   const commands = {
     diff: command(stack, "diff", "--json", "old.yaml", "platform.yaml"),
+    parseOnly: inFolderOf(stack, process.execPath, join(__dirname, "parse-only.js"), "old.yaml", "platform.yaml"),
     review: { ...command(stack, "review", "--stack", stack.name, "--refresh", "--fail-on", "changes"), exitCodes: [3] },
     plan: { ...tofu("plan", "-detailed-exitcode"), exitCodes: [2] },
     up: pulumi(stack, "up", "--refresh", "--yes", "--skip-preview"),
@@ -112,32 +125,59 @@ export async function inParts() {
   await startSharedLab(false, { alpha: ["split"] });
   const tofu = await openTofu();
   const [split, firstApply] = [await upInParts(), await cost(tofu("apply", "-auto-approve"))];
-  const { diff, review, plan, up, apply } = await changingOne(split.stacks, tofu);
+  const { diff, parseOnly, review, plan, up, apply } = await changingOne(split.stacks, tofu);
+  const flat = await flatUpInParts();
+  await assertSameObjects(["split", "flat"]);
   await stopSharedLab();
   return [
     timeRatio("`diff` of a change to one project, against `tofu plan`", diff, plan, 0.05),
+    timeRatio("Floor: only loading its libraries and parsing both files", parseOnly, plan),
     timeRatio("`review --refresh` of the one part that it touches, against `tofu plan`", review, plan, 0.5),
     timeRatio("`up --refresh` of that part, against `tofu apply`", up, apply, 0.7),
     timeRatio(`First \`up\` of ${SHARDS + 1} parts, one after another, against \`tofu apply\``, split, firstApply, 2),
+    timeRatio("Floor: the flat program in the same shards", flat, firstApply),
   ];
 }
 
+const named = (prefix) => Object.keys(tenants(prefix).projects);
+
 export async function inOneStack() {
   await startSharedLab(false, { alpha: ["ours"] });
-  const [flat, ours] = [await TestStack.ofProgram(beside("flat.js")), await TestStack.ofPlatform(tenants("ours"))];
-  const ups = { flat: await firstUp(flat), ours: await firstUp(ours) };
-
-  const previews = (...flags) =>
-    mapValues({ ours, flat }, (it) => pulumi(it, "preview", "--expect-no-changes", ...flags));
+  const stacks = {
+    ours: await TestStack.ofPlatform(tenants("ours")),
+    flat: await flatStack(named("flat")),
+    padded: await flatStack(named("padded"), beside("padding.js")),
+  };
+  for (const stack of Object.values(stacks)) await stack.up();
+  const previews = (...flags) => mapValues(stacks, (it) => pulumi(it, "preview", "--expect-no-changes", ...flags));
   const [plain, fresh] = [await sideBySide(ROUNDS, previews()), await sideBySide(1, previews("--refresh"))];
-  const megabytesOf = async (stack) => JSON.stringify(await stack.resources()).length / 1e6;
-  await assertSameObjects(["flat", "ours"]);
-  const states = [await megabytesOf(ours), await megabytesOf(flat)];
+  await assertSameObjects(["flat", "ours", "padded"]);
+  const states = [await stacks.ours.resources(), await stacks.flat.resources()];
   await stopSharedLab();
   return [
     timeRatio("`preview` in one stack, against the flat program", plain.ours, plain.flat, 1.3),
-    timeRatio("`preview --refresh`, likewise", fresh.ours, fresh.flat),
-    timeRatio("First `up`, likewise", ups.ours, ups.flat),
-    ratio("State, likewise", states, undefined, "MB"),
+    timeRatio("Floor: the flat program, with as many resources that do nothing", plain.padded, plain.flat),
+    timeRatio("`preview --refresh`, against the flat program", fresh.ours, fresh.flat),
+    ratio(
+      "Resources, likewise",
+      states.map((it) => it.length / 1000),
+      undefined,
+      "thousand",
+    ),
+    ratio(
+      "State, likewise",
+      states.map((it) => JSON.stringify(it).length / 1e6),
+      undefined,
+      "MB",
+    ),
   ];
+}
+
+export async function firstUpInOneStack() {
+  await startSharedLab(false, { alpha: ["ours"] });
+  const flat = await firstUp(await flatStack(named("flat")));
+  const ours = await firstUp(await TestStack.ofPlatform(tenants("ours")));
+  await assertSameObjects(["flat", "ours"]);
+  await stopSharedLab();
+  return [timeRatio("First `up` in one stack, against the flat program", ours, flat)];
 }

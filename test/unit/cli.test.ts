@@ -86,3 +86,13 @@ describe("the commands that read a stack", () => {
     assert.doesNotMatch(raced.output + locked.output, /is forgotten/);
   });
 });
+
+describe("gpu-platform", () => {
+  it("runs each command that its help lists", async () => {
+    const { stdout } = await cli("--help");
+    const commands = [...stdout.split("Commands:")[1].matchAll(/^ {2}(?!help)(\w+)/gm)].map(([, name]) => name);
+    assert.equal(commands.length, 12);
+    for (const name of commands)
+      assert.match((await cli(name, "--help")).stdout, RegExp(`^Usage: gpu-platform ${name} `));
+  });
+});
