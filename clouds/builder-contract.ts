@@ -5,7 +5,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../components/connection/connection";
 import type { PartOutputs } from "../components/kit/part-outputs";
-import type { OptionsTransform, Transform } from "../components/kit/transform";
+import type { DynamicTransforms, OptionsTransform, Transform } from "../components/kit/transform";
 import type { CloudCluster, ClusterPlan } from "../src/model/infra/cluster";
 import type { ComputePoolPlan } from "../src/model/infra/compute-pool";
 import type { Health } from "../src/model/infra/health";
@@ -14,8 +14,9 @@ import type { Membership } from "../src/model/gpu/selector";
 import type { PlannedPool } from "../src/model/infra/pool";
 import type { RegionPlan } from "../src/model/infra/region";
 
-export interface CloudTransforms {
-  /** For the cloud's own resources. `pulumi-gpu-platform/openstack` and `/azure` export their types. */
+/** Importing a cloud's entry, such as `pulumi-gpu-platform/openstack`, adds a key of its name with typed transforms. */
+export interface CloudTransforms extends DynamicTransforms {
+  /** For the resources of whichever cloud it is. A function written inline here gets no types. */
   readonly cloud?: Readonly<Record<string, Transform<never, never>>>;
 }
 
@@ -64,6 +65,8 @@ export type BuiltNetwork<Info extends NetworkInfo = NetworkInfo> = Info &
 export interface BuiltPool {
   /** The resources that must exist before the pool's nodes do. */
   readonly resources: pulumi.Resource[];
+  /** By the name of what the cloud made for the pool. */
+  readonly cloudIds?: Readonly<Record<string, pulumi.Output<string>>>;
   /** Machine IDs by node name, if the names are known. */
   readonly machines?: Readonly<Record<string, pulumi.Output<string>>>;
   /** The names of the nodes that an exclusive pool's selector found in this run. */
@@ -81,6 +84,8 @@ export interface BuiltCluster extends PoolBuilder {
   /** A resource that is deleted exactly when the cluster is. */
   readonly clusterResource: pulumi.Resource;
   readonly kubeconfig: pulumi.Output<string>;
+  /** By the role of what the cloud made for the cluster. */
+  readonly cloudIds?: Readonly<Record<string, pulumi.Output<string>>>;
   /** The cloud's plan of the cluster, with the outputs that its apps need. */
   readonly details: unknown;
   /** Declares what needs both the cloud and the cluster's Kubernetes API. */

@@ -1,5 +1,7 @@
 /** The list of the clouds' Pulumi halves. Each is loaded when it is first used, and its SDK with it. */
 import * as pulumi from "@pulumi/pulumi";
+import { TRANSFORMS as azure } from "./azure/declare/transforms";
+import { TRANSFORMS as openstack } from "./openstack/declare/transforms";
 import type { CloudBuilder } from "./builder-contract";
 import { cloudById, type CloudId } from "./rules";
 
@@ -10,6 +12,9 @@ const LOADERS: Record<CloudId, () => { builder: CloudBuilder }> = {
   azure: () => require("./azure/declare/region") as typeof import("./azure/declare/region"),
 };
 /* eslint-enable @typescript-eslint/no-require-imports */
+
+/** By their key under `transform`, the transforms for the clouds' own resources. @internal */
+export const CLOUD_TRANSFORMS = { openstack, azure, cloud: [...new Set([...openstack, ...azure])] };
 
 /**
  * `user` names what needs the cloud, for the message about a missing SDK.

@@ -1,5 +1,5 @@
-import type { ClusterAccess } from "../src/spec";
 import type { Cluster } from "./cluster";
+import type { ClusterConnection } from "./connection/user-provider";
 import type { VirtualCluster } from "./virtual-cluster";
 
-export type AnyCluster = Cluster | VirtualCluster | ClusterAccess;
+export type AnyCluster = Cluster | VirtualCluster | ClusterConnection;

@@ -18,8 +18,11 @@ import { Component, throwIfErrors } from "./kit/component";
 import { declareObject, type ObjectTransform } from "./objects/objects";
 import type { Project } from "./project/project";
 import { type ProjectFacts, resolveProject } from "./project/reference";
+import { CONNECTION_TRANSFORMS } from "./connection/connection";
+import { checkTransforms } from "./kit/transform";
 
-export interface AutoscalingVmArgs extends Named, Omit<AutoscalingVmSpec, "project"> {
+export interface AutoscalingVmArgs<Text = pulumi.Input<string>>
+  extends Named, Omit<AutoscalingVmSpec<Text>, "project"> {
   /** The project in whose namespace it runs. The cluster's bundle needs `neonvm`. */
   readonly project: Project | ProjectFacts;
   readonly transform?: ConnectionTransforms & {
@@ -40,8 +43,9 @@ export class AutoscalingVm extends Component {
   constructor(resourceName: string, args: AutoscalingVmArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, project, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, [...CONNECTION_TRANSFORMS, "virtualMachine", "networkPolicy"], report.at("transform"));
     const name = nameOf(resourceName, args, report);
-    const { namespace, projectNamespaces } = resolveProject(project, report.at("project"));
+    const { namespace, projectNamespaces } = resolveProject(project, opts, report.at("project"));
     const spec = parseArguments(schema, data, report);
     const found =
       spec &&
@@ -66,9 +70,10 @@ export class AutoscalingVm extends Component {
       "AutoscalingVm",
       resourceName,
       {
-        summary: vmSummary(name, plan, spec ?? args),
+        summary: vmSummary(name, plan, spec ?? { pool: args.pool }),
         settings: { ...spec, project: projectNamespace.project?.name },
         problems: report.problems,
+        transform,
       },
       opts,
     );

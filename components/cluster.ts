@@ -25,19 +25,36 @@ import { declareObject, type ObjectTransform } from "./objects/objects";
 import { TenantPolicies } from "./objects/tenant-policies";
 import type { Organization } from "./organization";
 import type { ClusterReference } from "./references/cluster";
+import { CONNECTION_TRANSFORMS } from "./connection/connection";
+import { EXCLUSION_TRANSFORMS } from "./objects/admission-policy";
+import { checkTransforms, keysOf } from "./kit/transform";
+import { CLOUD_TRANSFORMS } from "../clouds/builders";
+import { type ClusterConnection, splitProvider } from "./connection/user-provider";
 
-export interface ClusterArgs extends Named, Omit<ClusterSpec, "network" | "pools" | "bundle" | keyof BundleSettings> {
+export interface ClusterArgs<Text = pulumi.Input<string>>
+  extends Named, Omit<ClusterSpec<Text>, "network" | "existing" | "pools" | "bundle" | keyof BundleSettings> {
   /** Builds the cluster on this network. Cannot change. */
   readonly network?: Network | NetworkFacts;
+  /** A cluster that already runs. Without this and `network`, that of the Kubernetes provider in the options. */
+  readonly existing?: ClusterConnection;
   /** The organization whose quota this cluster and its pools count against. */
   readonly organization?: Organization;
-  readonly transform?: ConnectionTransforms & CloudTransforms & ExclusionTransforms & MemberTransforms;
+  readonly transform?: ClusterTransforms;
 }
+
+export interface ClusterTransforms
+  extends ConnectionTransforms, CloudTransforms, ExclusionTransforms, MemberTransforms {}
 
 export interface MemberTransforms {
   /** The ClusterRoleBindings and the ClusterRole for `members`. */
   readonly clusterRole?: ObjectTransform;
 }
+
+const TRANSFORMS = [
+  ...CONNECTION_TRANSFORMS,
+  ...EXCLUSION_TRANSFORMS,
+  "clusterRole",
+] satisfies (keyof ClusterTransforms)[];
 
 // The clouds add their keys at run time, so the generated type is more complete than the inferred one.
 const schema: z.ZodType<Omit<ClusterSpec, "network">> = section(clusterKeys);
@@ -49,6 +66,10 @@ export class Cluster extends Component {
   readonly provider: Provider;
   /** The version that the API server reports, as in `1.34.3`. */
   readonly version: pulumi.Output<string>;
+  /** The URL of the API server. */
+  readonly endpoint: pulumi.Output<string>;
+  /** What the cloud made for it, by role: `managedCluster` and `identity` on AKS, the security groups on OpenStack. */
+  readonly cloudIds: Readonly<Record<string, pulumi.Output<string>>>;
   /** The admin kubeconfig, as a secret. Set only for a cluster that this component builds. */
   readonly kubeconfig?: pulumi.Output<string>;
   /** @internal */
@@ -59,17 +80,32 @@ export class Cluster extends Component {
   readonly connection: Connection;
 
   constructor(resourceName: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const { name: _, network: given, organization, transform, ...data } = args;
+    const { name: _, network: given, existing, organization, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, TRANSFORMS, report.at("transform"), CLOUD_TRANSFORMS);
     const name = nameOf(resourceName, args, report);
-    const parsed = parseArguments(schema, data, report);
+    const { provider, access } = given && !existing ? {} : splitProvider(existing, opts, report.at("existing"));
+    const parsed = parseArguments(schema, { ...data, existing: (existing ?? provider) && access }, report);
+    if (provider && parsed?.optional)
+      report
+        .at("optional")
+        .error(
+          "A provider of your own fails the run while its cluster is down.",
+          "Give a kubeconfig or a context in its place.",
+        );
     const { network, cloud } = (given && resolveNetwork(given, report.at("network"))) ?? {};
     const planned =
       parsed &&
       planCluster(
         name,
         parsed,
-        { isOnNetwork: given !== undefined, network, organization: organization?.name, now: Date.now() },
+        {
+          isOnNetwork: given !== undefined,
+          network,
+          organization: organization?.name,
+          hasProvider: provider !== undefined,
+          now: Date.now(),
+        },
         report,
       );
     if (planned) organization?.ledger.charge(`cluster ${name}`, clusterAllocation(planned), report.at("organization"));
@@ -87,6 +123,7 @@ export class Cluster extends Component {
       summary: clusterSummary(name, spec, plan),
       settings: { ...spec, network: given instanceof Network ? given.name : undefined },
       problems: report.problems,
+      transform,
     };
     super("Cluster", resourceName, checked, withAliases(resourceName, former, opts));
 
@@ -101,6 +138,7 @@ export class Cluster extends Component {
       name,
       {
         ...(plan.facts.access ?? { kubeconfig: built?.kubeconfig }),
+        provider,
         isOptional: spec.optional,
         firstName: firstName(name, spec.renamedFrom),
       },
@@ -123,6 +161,7 @@ export class Cluster extends Component {
       ledger: organization?.ledger,
       kubernetes: spec.version,
       plan: built ? { ...plan, details: built.details } : plan,
+      provider: this.connection.provider,
       connect: () => this.connection,
       policiesFor: () => policies,
     };
@@ -135,6 +174,8 @@ export class Cluster extends Component {
       if (!built) await warn(versionWarning(name, spec.version, version));
       return version;
     }, spec.version ?? "");
+    this.endpoint = this.connection.query(({ endpoint }) => endpoint, "");
+    this.cloudIds = built?.cloudIds ?? {};
     this.registerOutputs({ version: this.version });
   }
 

@@ -13,8 +13,10 @@ import { claimFormerNames, withAliases } from "./kit/renaming";
 import { Network } from "./network/network";
 import { type NetworkFacts, resolveNetwork } from "./network/reference";
 import type { Organization } from "./organization";
+import { checkTransforms } from "./kit/transform";
+import { CLOUD_TRANSFORMS } from "../clouds/builders";
 
-export interface ComputePoolArgs extends Named, Omit<ComputePoolSpec, "network"> {
+export interface ComputePoolArgs<Text = pulumi.Input<string>> extends Named, Omit<ComputePoolSpec<Text>, "network"> {
   /** Changing it replaces every server. */
   readonly network: Network | NetworkFacts;
   /** The organization whose quota it counts against, and whose images it may boot. */
@@ -35,6 +37,7 @@ export class ComputePool extends Component {
   constructor(resourceName: string, args: ComputePoolArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, network: given, organization, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, ["dynamic"], report.at("transform"), CLOUD_TRANSFORMS);
     const name = nameOf(resourceName, args, report);
     const resolved = resolveNetwork(given, report.at("network"));
     const spec = parseArguments(schema, data, report);
@@ -57,6 +60,7 @@ export class ComputePool extends Component {
       summary: computePoolSummary(plan, spec ?? {}, organization?.name),
       settings: { ...spec, network: given instanceof Network ? given.name : undefined },
       problems: report.problems,
+      transform,
     };
     super("ComputePool", resourceName, checked, withAliases(resourceName, former, opts));
 

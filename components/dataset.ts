@@ -1,4 +1,4 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { mapValues, sortedEntries } from "../src/base/data";
 import { childName } from "../src/base/names";
 import { ProblemReport } from "../src/base/problems";
@@ -15,28 +15,39 @@ import { Component, throwIfErrors } from "./kit/component";
 import type { ExclusionTransforms } from "./objects/admission-policy";
 import { declareExclusion } from "./objects/exclusion";
 import { resolveCluster, stableKey } from "./references/cluster";
+import { CONNECTION_TRANSFORMS } from "./connection/connection";
+import { EXCLUSION_TRANSFORMS } from "./objects/admission-policy";
+import { checkTransforms } from "./kit/transform";
+import { withInputs } from "./kit/inputs";
 
-export interface DatasetArgs extends Named, Omit<DatasetSpec, "clusters"> {
+export interface DatasetArgs<Text = pulumi.Input<string>> extends Named, Omit<DatasetSpec<Text>, "clusters"> {
   /** The clusters whose nodes can reach it, keyed by the names that projects use for them. */
   readonly clusters: Readonly<Record<string, AnyCluster>>;
   readonly transform?: ConnectionTransforms & ExclusionTransforms;
 }
+
+/** Plain if the arguments were, and with `nfs` if they had it. */
+export type DatasetFacts<
+  Args,
+  Text = Args extends DatasetArgs<string> ? string : pulumi.Input<string>,
+> = DatasetSpec<Text> & (Args extends { readonly nfs: object } ? { nfs: NfsSpec<Text> } : unknown);
 
 const schema = section(datasetKeys);
 
 /**
  * Shared data on an NFS export or a CSI volume, which a project can mount only if it is granted access. Removing it deletes no data.
  */
-export class Dataset<Args extends DatasetArgs = DatasetArgs> extends Component {
+export class Dataset<Args extends DatasetArgs = DatasetArgs<string>> extends Component {
   readonly name: string;
   /** The dataset as plain data, for a `Project` in another stack. */
-  readonly facts: DatasetSpec & (Args extends { readonly nfs: NfsSpec } ? { nfs: NfsSpec } : unknown);
+  readonly facts: DatasetFacts<Args>;
 
   constructor(resourceName: string, args: Args & DatasetArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, clusters: given, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, [...CONNECTION_TRANSFORMS, ...EXCLUSION_TRANSFORMS], report.at("transform"));
     const name = nameOf(resourceName, args, report);
-    const clusters = mapValues(given, (cluster, key) => resolveCluster(cluster, key, report.at("clusters", key)));
+    const clusters = mapValues(given, (cluster, key) => resolveCluster(cluster, key, opts, report.at("clusters", key)));
     const parsed = parseArguments(schema, data, report);
     const spec = parsed && { ...parsed, clusters: Object.keys(clusters) };
     if (spec) checkDataset(spec, report);
@@ -44,7 +55,7 @@ export class Dataset<Args extends DatasetArgs = DatasetArgs> extends Component {
     super(
       "Dataset",
       resourceName,
-      { summary: datasetSummary(name, facts), settings: facts, problems: report.problems },
+      { summary: datasetSummary(name, facts), settings: facts, problems: report.problems, transform },
       opts,
     );
 
@@ -60,10 +71,12 @@ export class Dataset<Args extends DatasetArgs = DatasetArgs> extends Component {
         transform,
       );
       connection.guardRemoval(child, policy, { parent: this });
-      connection.warnOfImpact(this, (impact) => impact.ofDataset(name, facts));
+      pulumi
+        .output(withInputs(facts))
+        .apply((known) => connection.warnOfImpact(this, (impact) => impact.ofDataset(name, known)));
     }
     this.name = name;
-    this.facts = facts as typeof this.facts;
+    this.facts = withInputs(facts) as typeof this.facts;
     this.registerOutputs();
   }
 }

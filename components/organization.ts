@@ -7,7 +7,7 @@ import type { OrganizationSpec } from "../src/spec";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 
-export interface OrganizationArgs extends Named, OrganizationSpec {}
+export interface OrganizationArgs<Text = pulumi.Input<string>> extends Named, OrganizationSpec<Text> {}
 
 /** One quota over several projects. Each consumer that is given this organization is counted as it is declared. */
 export class Organization extends Component {

@@ -12,8 +12,11 @@ import type { PlatformSpec, RegionSpec } from "../src/spec";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import type { PartOutputs } from "./kit/part-outputs";
+import { checkTransforms } from "./kit/transform";
+import { CLOUD_TRANSFORMS } from "../clouds/builders";
 
-export interface RegionArgs extends Named, RegionSpec, Pick<PlatformSpec, "gpuModels"> {
+export interface RegionArgs<Text = pulumi.Input<string>>
+  extends Named, RegionSpec<Text>, Pick<PlatformSpec, "gpuModels"> {
   /** The prefix of every cloud object's name. Default: the Pulumi project and stack, joined by a dash. */
   readonly platform?: string;
   readonly transform?: CloudTransforms;
@@ -41,6 +44,7 @@ export class Region extends Component {
   constructor(resourceName: string, args: RegionArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, transform, otherPartOutputs, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, ["dynamic"], report.at("transform"), CLOUD_TRANSFORMS);
     const name = nameOf(resourceName, args, report);
     const {
       platform = `${pulumi.getProject()}-${pulumi.getStack()}`,
@@ -54,7 +58,7 @@ export class Region extends Component {
     super(
       "Region",
       resourceName,
-      { summary: regionSummary(plan, spec), settings: spec, problems: report.problems },
+      { summary: regionSummary(plan, spec), settings: spec, problems: report.problems, transform },
       opts,
     );
 

@@ -11,7 +11,7 @@ import { planVirtualCluster } from "../src/model/virtual-cluster/plan";
 import { virtualClusterKeys } from "../src/model/virtual-cluster/schema";
 import { virtualClusterSummary } from "../src/platform/summaries";
 import { section } from "../src/schema/values";
-import type { ClusterAccess, PlatformSpec, PoolFacts, VirtualClusterSpec } from "../src/spec";
+import type { PlatformSpec, PoolFacts, VirtualClusterSpec } from "../src/spec";
 import type { Cluster } from "./cluster";
 import { Connection } from "./connection/connection";
 import type { GpuPool } from "./gpu-pool/gpu-pool";
@@ -26,20 +26,34 @@ import type { Organization } from "./organization";
 import { type ClusterReference, resolveCluster } from "./references/cluster";
 import { declaredIn } from "./tenant/guards";
 import { TenantNamespace } from "./tenant/namespace";
-import type { ProjectTransforms } from "./tenant/transforms";
+import { PROJECT_TRANSFORMS, type ProjectTransforms } from "./tenant/transforms";
+import { checkTransforms } from "./kit/transform";
+import type { ClusterConnection } from "./connection/user-provider";
 
 export interface VirtualClusterTransforms extends Pick<
   ProjectTransforms,
-  "provider" | "namespace" | "resourceQuota" | "limitRange" | "pullSecret" | "guard"
+  | "provider"
+  | "dynamic"
+  | "admissionPolicy"
+  | "admissionPolicyBinding"
+  | "networkPolicy"
+  | "namespace"
+  | "resourceQuota"
+  | "limitRange"
+  | "pullSecret"
+  | "guard"
 > {
   readonly release?: Transform<ReleaseArgs>;
   readonly kubeconfig?: OptionsTransform;
 }
 
-export interface VirtualClusterArgs
-  extends Named, Omit<VirtualClusterSpec, "cluster" | "bundle" | "apps">, Pick<PlatformSpec, "mirror" | "registries"> {
-  /** The host. */
-  readonly cluster: Cluster | ClusterAccess;
+export interface VirtualClusterArgs<Text = pulumi.Input<string>>
+  extends
+    Named,
+    Omit<VirtualClusterSpec<Text>, "cluster" | "bundle" | "apps">,
+    Pick<PlatformSpec<Text>, "mirror" | "registries"> {
+  /** The host. Default: the cluster of the Kubernetes provider in the options. */
+  readonly cluster?: Cluster | ClusterConnection;
   /** All the host's pools, of which `pools` chooses. */
   readonly hostPools?: readonly (GpuPool | PoolFacts)[];
   /** The organization whose quota it counts against. */
@@ -74,8 +88,9 @@ export class VirtualCluster extends Component {
   constructor(resourceName: string, args: VirtualClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, cluster: given, hostPools = [], organization, transform = {}, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, [...PROJECT_TRANSFORMS, "release", "kubeconfig"], report.at("transform"));
     const name = nameOf(resourceName, args, report);
-    const host = resolveCluster(given, "host", report.at("cluster"));
+    const host = resolveCluster(given, "host", opts, report.at("cluster"));
     const spec = parseArguments(schema, data, report);
     const poolsReport = report.at("hostPools");
     const hostContext = {
@@ -101,9 +116,10 @@ export class VirtualCluster extends Component {
       "VirtualCluster",
       resourceName,
       {
-        summary: virtualClusterSummary(plan, spec ?? args, organization?.name),
+        summary: virtualClusterSummary(plan, spec ?? { project: args.project }, organization?.name),
         settings: { ...spec, cluster: host.name },
         problems: report.problems,
+        transform,
       },
       opts,
     );
@@ -119,7 +135,7 @@ export class VirtualCluster extends Component {
       { cluster: name, fixed: {}, oneWay: { highAvailability: plan.isHighlyAvailable } },
       { parent: this },
     );
-    const policies = host.policiesFor(resourceName);
+    const policies = host.policiesFor(resourceName, transform);
     const { resources } = new TenantNamespace(
       {
         name: resourceName,
@@ -175,7 +191,12 @@ export class VirtualCluster extends Component {
     );
 
     this.name = name;
-    const ownPolicies = new TenantPolicies({ name: resourceName, parent: () => this, kubernetes: plan.version });
+    const ownPolicies = new TenantPolicies({
+      name: resourceName,
+      parent: () => this,
+      transform,
+      kubernetes: plan.version,
+    });
     this.reference = {
       name,
       tenancy: new ClusterTenancy({}),

@@ -7,10 +7,11 @@ import { Failure } from "../src/base/failure";
 import { kubernetesTools } from "./kubernetes/tools";
 import { compiled } from "./paths";
 import { step } from "./progress";
-import { pulumiTools, setUpPulumi, writeAzureStandIns, type Environment } from "./pulumi";
+import { minutesToBuildPulumi, pulumiTools, setUpPulumi, writeAzureStandIns, type Environment } from "./pulumi";
 import type { Order, Outcome, Running } from "./supervisor";
 import { installOpenStack } from "./openstack/openstack";
 import { ARM_VARIABLE } from "./stand-ins/azure/calls";
+import { minutesToBuild } from "./tools/go";
 
 const RECORD = "lab.json";
 
@@ -68,11 +69,23 @@ async function launch(order: Order): Promise<ChildProcess> {
   return child;
 }
 
+function announceBuilds(): void {
+  const [pulumi, kwok] = [minutesToBuildPulumi(), minutesToBuild("kwok")];
+  if (pulumi + kwok === 0) return;
+  const lines = [
+    `This first run builds tools from source, which takes about ${pulumi + kwok} minutes on two cores. To skip that, press Ctrl-C and:`,
+    pulumi > 0 && `  install the Pulumi CLI, which saves ${pulumi} minutes`,
+    kwok > 0 && `  put kwok on your PATH, which saves ${kwok} minutes`,
+  ];
+  console.error(lines.filter(Boolean).join("\n"));
+}
+
 /** Uses the lab that runs in `folder`, or starts one. A new one ends with this process, unless it is kept. */
 export async function startLab(
   folder: string,
   { clusters, hasOpenStack = false }: Omit<Order, "folder" | "tools">,
 ): Promise<Lab> {
+  announceBuilds();
   if (hasOpenStack) await installOpenStack();
   const pulumi = await pulumiTools(hasOpenStack);
   const tools = await kubernetesTools();

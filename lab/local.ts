@@ -1,7 +1,7 @@
 /** The `local` environment: the lab that stacks/local.yaml expects, deployed with the real `pulumi up`. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../src/base/failure";
@@ -9,8 +9,9 @@ import { POOL_LABEL } from "../src/kubernetes/labels";
 import { environmentOf, isRunning, startLab, stopLab, type Lab } from "./lab";
 import { ROOT } from "./paths";
 import { step } from "./progress";
-import { run, shellQuoted } from "./shell";
+import { lastLines, run, shellQuoted } from "./shell";
 import { overview } from "./overview";
+import { addVirtualNodes } from "./stand-ins/admiralty";
 
 const CLUSTERS = { train: ["train-1", "train-2", "train-3"], edge: ["edge-1", "edge-2"] };
 
@@ -19,25 +20,34 @@ function writeEnvFile(file: string, { env, path }: Lab): void {
   writeFileSync(file, [...lines, `export PATH=${shellQuoted(path)}:"$PATH"`, ""].join("\n"));
 }
 
-async function deploy(env: NodeJS.ProcessEnv): Promise<void> {
+/** Returns Pulumi's count of what it did. The list of resources goes to `log`. */
+async function deploy(env: NodeJS.ProcessEnv, log: string): Promise<string> {
   await run("pulumi", ["stack", "select", "--create", "local"], { cwd: ROOT, env });
-  const up = spawn("pulumi", ["up", "--stack", "local", "--yes", "--suppress-outputs"], {
-    cwd: ROOT,
-    env,
-    stdio: "inherit",
-  });
-  const [code] = (await once(up, "exit")) as [number | null];
-  if (code !== 0) throw new Failure("pulumi up failed; its output is above.");
+  const file = openSync(log, "w");
+  const args = ["up", "--stack", "local", "--yes", "--suppress-outputs", "--non-interactive"];
+  const [code] = (await once(spawn("pulumi", args, { cwd: ROOT, env, stdio: ["ignore", file, file] }), "exit")) as [
+    number | null,
+  ];
+  closeSync(file);
+  const output = readFileSync(log, "utf8");
+  if (code !== 0) throw new Failure(`pulumi up failed:\n${lastLines(output, 60)}`);
+  return (
+    output
+      .split("Resources:")
+      .at(-1)
+      ?.match(/\d+ [a-z]+$/gm) ?? []
+  ).join(", ");
 }
 
+const shown = (path: string) => (path.startsWith(ROOT) ? relative(ROOT, path) : path);
+
 function usage(folder: string): string {
-  const [env, login, page] = ["env", "vision.kubeconfig", "report.html"].map((file) =>
-    folder.startsWith(ROOT) ? relative(ROOT, join(folder, file)) : join(folder, file),
-  );
+  const [env, login, page] = ["env", "vision.kubeconfig", "report.html"].map((file) => shown(join(folder, file)));
   return `Open ${page} for its pools, nodes and cost.
 
 To work with it:
   . ${env}
+  node dist/src/cli/main.js status stacks/local.yaml --stack local
   kubectl --context train get nodes -L ${POOL_LABEL}
   kubectl --context train describe quota -n vision
   pulumi stack output --show-secrets --json | node -p 'JSON.parse(fs.readFileSync(0)).kubeconfigs["vision/ci/train"]' > ${login}
@@ -51,16 +61,16 @@ export async function startLocal(folder: string): Promise<void> {
   const lab = await startLab(folder, { clusters: CLUSTERS });
   const env = environmentOf(lab);
   writeEnvFile(join(folder, "env"), lab);
-  try {
-    await step("Running pulumi up -s local", () => deploy(env));
-  } catch (error) {
+  const log = join(folder, "logs/pulumi-up.log");
+  const counts = await step("Running pulumi up -s local", () => deploy(env, log)).catch(async (error: unknown) => {
     if (!wasRunning) await stopLab(folder);
     throw error;
-  }
+  });
   await lab.keep();
-  // For the device plugin's stand-in to catch up.
+  for (const context of Object.keys(CLUSTERS)) await addVirtualNodes({ path: env.KUBECONFIG, context });
+  // For the stand-ins of the kubelet and the device plugin to catch up.
   await sleep(1500);
-  console.log("The platform is up.\n");
+  console.log(`stacks/local.yaml is deployed. Resources: ${counts}; see ${shown(log)}.\n`);
   for (const cluster of Object.keys(CLUSTERS)) console.log(await overview(cluster, env));
   const page = join(folder, "report.html");
   const report = [

@@ -1,7 +1,7 @@
 import type { V1Namespace, V1Node, V1ResourceQuota } from "@kubernetes/client-node" with {
   "resolution-mode": "import",
 };
-import { POOL_LABEL, PROJECT_LABEL } from "../src/kubernetes/labels";
+import { POOL_LABEL, PROJECT_LABEL, VIRTUAL_NODE_LABEL } from "../src/kubernetes/labels";
 import { run } from "./shell";
 
 function gpusIn(amounts: Record<string, string> | undefined): string {
@@ -15,7 +15,7 @@ export async function overview(cluster: string, env: NodeJS.ProcessEnv): Promise
     (JSON.parse(await run("kubectl", ["--context", cluster, "get", ...what, "-o", "json"], { env })) as { items: T[] })
       .items;
   const quotas = await list<V1ResourceQuota>("resourcequotas", "--all-namespaces");
-  const nodes = (await list<V1Node>("nodes")).map(
+  const nodes = (await list<V1Node>("nodes", "-l", `!${VIRTUAL_NODE_LABEL}`)).map(
     ({ metadata, status }) =>
       `  node ${metadata?.name}, pool ${metadata?.labels?.[POOL_LABEL] ?? "none"}: offers ${gpusIn(status?.allocatable)}`,
   );

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CACHE, compiled } from "./paths";
 import { onPath, shellQuoted } from "./shell";
-import { goTool } from "./tools/go";
+import { goTool, minutesToBuild } from "./tools/go";
 
 export type Environment = Record<string, string>;
 
@@ -21,10 +21,18 @@ export interface PulumiTools {
 
 const standIn = (name: string) => [process.execPath, compiled(`stand-ins/${name}.js`)];
 
+/** A shell that has read the lab's env file finds the lab's own CLI, which has no plugins beside it. */
+function installedPulumi(): string | undefined {
+  const found = onPath("pulumi");
+  return found?.startsWith(CACHE) ? undefined : found;
+}
+
+export const minutesToBuildPulumi = (): number =>
+  installedPulumi() ? 0 : minutesToBuild("pulumi") + minutesToBuild(KUBERNETES.program);
+
 export async function pulumiTools(withOpenStack: boolean): Promise<PulumiTools> {
-  const installed = onPath("pulumi");
-  // A shell that has read the lab's env file finds the lab's own CLI, which has no plugins beside it.
-  if (installed && !installed.startsWith(CACHE)) return { cli: installed, plugins: {} };
+  const installed = installedPulumi();
+  if (installed) return { cli: installed, plugins: {} };
   return {
     cli: await goTool("pulumi"),
     plugins: {

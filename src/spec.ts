@@ -1,4 +1,5 @@
 // Generated from the schema by `npm run generate`. Do not edit.
+// `Text` is the type of the texts that only pass through. The components take a `pulumi.Input<string>` for it.
 
 /** A Pulumi output of text, as far as the model needs to know. */
 export interface SecretOutput {
@@ -8,7 +9,7 @@ export interface SecretOutput {
 /** A password, token or key: an entry of the stack's secret config or, in a program, an output. */
 export type Secret = SecretKey | SecretOutput;
 
-export interface PlatformSpec {
+export interface PlatformSpec<Text = string> {
   /** The platform's name. Cloud objects are named after it, so give each environment its own. */
   name: string;
   /** GPU models to add to the built-in catalog, or to redefine. */
@@ -17,53 +18,53 @@ export interface PlatformSpec {
   };
   /** Your own bundles, by version. */
   bundles?: {
-    [k: string]: BundleSpec;
+    [k: string]: BundleSpec<Text>;
   };
   /** For air-gapped clusters: where every chart, manifest and image comes from. */
-  mirror?: string | MirrorSpec;
+  mirror?: string | MirrorSpec<Text>;
   /** Credentials for image registries, by host, for projects and for the apps that pull from them. */
   registries?: {
-    [k: string]: RegistrySpec;
+    [k: string]: RegistrySpec<Text>;
   };
   /** Cloud regions, each with its credentials and machine types. */
   regions?: {
-    [k: string]: RegionSpec;
+    [k: string]: RegionSpec<Text>;
   };
   /** Networks in those regions. */
   networks?: {
-    [k: string]: NetworkSpec;
+    [k: string]: NetworkSpec<Text>;
   };
   /** Plain servers, with no Kubernetes. */
   computePools?: {
-    [k: string]: ComputePoolSpec;
+    [k: string]: ComputePoolSpec<Text>;
   };
   /** Kubernetes clusters. */
   clusters?: {
-    [k: string]: ClusterSpec;
+    [k: string]: ClusterSpec<Text>;
   };
   /** Owners of projects, each with one quota. */
   organizations?: {
-    [k: string]: OrganizationSpec;
+    [k: string]: OrganizationSpec<Text>;
   };
   /** Tenants. */
   projects?: {
-    [k: string]: ProjectSpec;
+    [k: string]: ProjectSpec<Text>;
   };
   /** Shared data on NFS exports or CSI volumes, which projects mount. */
   datasets?: {
-    [k: string]: DatasetSpec;
+    [k: string]: DatasetSpec<Text>;
   };
   /** Kubernetes clusters inside a cluster, by vcluster. */
   virtualClusters?: {
-    [k: string]: VirtualClusterSpec;
+    [k: string]: VirtualClusterSpec<Text>;
   };
   /** Routes that send a project's workloads to other clusters. */
   targets?: {
-    [k: string]: TargetSpec;
+    [k: string]: TargetSpec<Text>;
   };
   /** Virtual machines whose CPUs and memory follow their load, by NeonVM. */
   autoscalingVms?: {
-    [k: string]: AutoscalingVmSpec;
+    [k: string]: AutoscalingVmSpec<Text>;
   };
   /** Splits the platform into stacks: what each part holds, as sections (`clusters`), entries (`projects.vision`) or an organization's projects (`organizations.research`). The narrowest wins. A rule makes several parts. */
   parts?: {
@@ -119,7 +120,7 @@ export interface MigProfileSpec {
   mediaExclusive?: boolean;
 }
 
-export interface BundleSpec {
+export interface BundleSpec<Text = string> {
   /** The bundle that this one changes. Default: none, so only its own apps. */
   basedOn?: string;
   /** The minor versions that it supports. Default: as its base, or any. */
@@ -129,14 +130,14 @@ export interface BundleSpec {
   /** Its last supported day. No cluster moves to it by itself. */
   endOfLife?: string;
   /** Further apps, and changes to those of its base. */
-  apps?: Apps;
+  apps?: Apps<Text>;
 }
 
-export interface Apps {
-  [k: string]: "on" | "off" | "external" | AppSpec;
+export interface Apps<Text = string> {
+  [k: string]: "on" | "off" | "external" | AppSpec<Text>;
 }
 
-export interface AppSpec {
+export interface AppSpec<Text = string> {
   /** `external` means that it is installed already: it is checked for, and never touched. */
   state?: "on" | "off" | "external";
   /** The chart's repository. */
@@ -146,7 +147,7 @@ export interface AppSpec {
   /** The chart's exact version. */
   version?: string;
   /** For a private repository. */
-  username?: string;
+  username?: Text;
   /** For a private repository. */
   password?: Secret;
   /** Path of a private CA's certificate. */
@@ -187,7 +188,7 @@ export interface AppSpec {
   timeout?: string;
 }
 
-export interface MirrorSpec {
+export interface MirrorSpec<Text = string> {
   /** Serves each chart and manifest under its original host and path. */
   url: string;
   /** Where manifests are, if not at `url`. */
@@ -195,52 +196,52 @@ export interface MirrorSpec {
   /** The registry and path before each image's original host. Default: those of `url`. */
   images?: string;
   /** For a private repository. */
-  username?: string;
+  username?: Text;
   /** For a private repository. */
   password?: Secret;
   /** Path of a private CA's certificate. */
   caFile?: string;
 }
 
-export interface RegistrySpec {
+export interface RegistrySpec<Text = string> {
   /** The user name. */
-  username: string;
+  username: Text;
   /** The password or token. */
   password: Secret;
   /** The projects that get these credentials, and can read it. Default: all. */
   projects?: string[];
 }
 
-export interface RegionSpec {
+export interface RegionSpec<Text = string> {
   /** An OpenStack region. */
-  openstack?: OpenStackSpec;
+  openstack?: OpenStackSpec<Text>;
   /** An Azure region. Its GPU sizes are built in. */
-  azure?: AzureSpec;
+  azure?: AzureSpec<Text>;
   /** The machine types that pools may use, by their names in the cloud. */
   flavors?: {
     [k: string]: FlavorSpec;
   };
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
-export interface OpenStackLogin {
+export interface OpenStackLogin<Text = string> {
   /** Keystone's address. */
-  url: string;
+  url: Text;
   /** With `password` and `project`. */
-  username?: string;
+  username?: Text;
   /** The user's password. */
   password?: Secret;
   /** The OpenStack project's name. */
-  project?: string;
+  project?: Text;
   /** Default: `Default`. */
   userDomain?: string;
   /** Default: the user's domain. */
   projectDomain?: string;
   /** In place of a user, with `applicationCredentialSecret`. */
-  applicationCredentialId?: string;
+  applicationCredentialId?: Text;
   /** The application credential's secret. */
   applicationCredentialSecret?: Secret;
 }
@@ -275,11 +276,11 @@ export interface Amounts {
 
 export type RenamedFrom = string | string[];
 
-export interface OpenStackSpec {
+export interface OpenStackSpec<Text = string> {
   /** An entry of clouds.yaml. With neither this nor `auth`, the `OS_*` variables apply. */
   cloud?: string;
   /** Credentials from the stack's secrets. */
-  auth?: OpenStackLogin;
+  auth?: OpenStackLogin<Text>;
   /** The region in Keystone's catalog. Default: that of the credentials, or the only one. */
   regionName?: string;
   /** Path of a private CA's certificate. */
@@ -301,13 +302,13 @@ export interface OpenStackSpec {
   };
 }
 
-export interface AzureSpec {
+export interface AzureSpec<Text = string> {
   /** Such as `westeurope`. Cannot change. */
   location: string;
   /** Default: that of the Azure CLI, or of `ARM_SUBSCRIPTION_ID`. */
-  subscriptionId?: string;
+  subscriptionId?: Text;
   /** Default: that of the credentials. */
-  tenantId?: string;
+  tenantId?: Text;
   /** One that exists. Default: the region makes its own. */
   resourceGroup?: string;
 }
@@ -334,7 +335,7 @@ export interface GpuSpec {
   count: number;
 }
 
-export interface NetworkSpec {
+export interface NetworkSpec<Text = string> {
   /** Where it is. */
   region: string;
   /** Its addresses, from /8 to /28. Changing it replaces the network and all servers on it. */
@@ -342,7 +343,7 @@ export interface NetworkSpec {
   /** The project that it counts against. A tenant's network, and all on it, is in its OpenStack project. */
   project?: string;
   /** Name servers. Default: the cloud's. */
-  dns?: string[];
+  dns?: Text[];
   /** Kept out of DHCP, for storage systems; or `none`. Default: the last quarter. */
   storageRange?: string;
   /** On Azure: TCP ports that the internet may reach, for LoadBalancer services. Default: none. */
@@ -351,13 +352,13 @@ export interface NetworkSpec {
   connectedTo?: string[];
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
 export type PortRange = string | number;
 
-export interface ComputePoolSpec {
+export interface ComputePoolSpec<Text = string> {
   /** Changing it replaces every server. */
   network: string;
   /** The project whose organization it counts against. Default: the network's. */
@@ -367,7 +368,7 @@ export interface ComputePoolSpec {
   /** How many servers it has, before `evict`. */
   size: number;
   /** The newest match is pinned. Another image replaces every server. */
-  image?: ImageSpec;
+  image?: ImageSpec<Text>;
   /** Boots from a volume that is deleted with the server. Changing it replaces every server. */
   bootVolume?: BootVolumeSpec;
   /** Keeps servers on different hosts. Changing it replaces them. Default: `none`. */
@@ -391,7 +392,7 @@ export interface ComputePoolSpec {
   /** For cloud-init. Edits reach new servers only. */
   userData?: string | Secret;
   /** A Nova key pair of the region's user. Edits reach new servers only. */
-  keyPair?: string;
+  keyPair?: Text;
   /** A stopped server keeps its GPUs and its quota. Default: `on`. */
   power?: "on" | "off";
   /** Reboots running servers once. */
@@ -404,13 +405,13 @@ export interface ComputePoolSpec {
   renamedFrom?: string;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
-export interface ImageSpec {
+export interface ImageSpec<Text = string> {
   /** Exactly this image, in place of a search. */
-  id?: string;
+  id?: Text;
   /** Such as `ubuntu`. */
   distro?: string;
   /** The distribution's version, such as `24.04`. */
@@ -460,7 +461,7 @@ export interface ServerSpec {
   reboot?: RebootSpec;
 }
 
-export interface ClusterSpec {
+export interface ClusterSpec<Text = string> {
   /** Builds the cluster on this network. Cannot change. */
   network?: string;
   /** A cluster that already runs. Removing it here never deletes it. */
@@ -476,25 +477,25 @@ export interface ClusterSpec {
   /** Refuses to remove the cluster, its bundle or a whole pool until an `up` has turned this off. Default: false. */
   deletionProtection?: boolean;
   /** The control-plane nodes of a cluster on OpenStack. */
-  controlPlane?: ControlPlaneSpec;
+  controlPlane?: ControlPlaneSpec<Text>;
   /** With `none`, kube-proxy runs and you bring a CNI. Cannot change. Default: `cilium`. */
   cni?: "cilium" | "none";
   /** Logs who did what, on the control-plane nodes. Changing it replaces them. Default: false. */
   auditLog?: boolean;
   /** For all nodes. Changing them replaces the nodes. */
-  nodeSettings?: NodeSettings;
+  nodeSettings?: NodeSettings<Text>;
   /** How long a server gets to become a node. Default: `30m`. */
   joinTimeout?: string;
   /** How the cloud controller and Cinder CSI log in. A rotation renews the kubeconfig too. */
-  credentials?: ClusterCredentialsSpec;
+  credentials?: ClusterCredentialsSpec<Text>;
   /** Settings of a cluster on Azure. */
-  aks?: AksSpec;
+  aks?: AksSpec<Text>;
   /** The Kubernetes version; on OpenStack in full, as in `1.34.3`. An existing cluster's is read at preview, and may be written as it reports it, as in `v1.34.3+k3s1`. */
   version?: string;
   /** Its former name. Its resources and their names in the cloud stay unchanged as long as this key is set. */
   renamedFrom?: RenamedFrom;
   /** Where people log in. On OpenStack a change replaces the control plane; an existing cluster must trust it. */
-  oidc?: OidcSpec;
+  oidc?: OidcSpec<Text>;
   /** The project whose organization this cluster counts against. Default: the network's. */
   project?: string;
   /** Makes its outage a warning; only changes to it fail. Implied by a target's `optional`. Default: false. */
@@ -504,9 +505,9 @@ export interface ClusterSpec {
   /** The platform's own team, with roles across the cluster: `user:`, `group:` or `serviceAccount:` names. */
   members?: {
     /** Get `cluster-admin`. */
-    admins?: string[];
+    admins?: Text[];
     /** Read every namespace but for its Secrets, and nodes and queues. */
-    viewers?: string[];
+    viewers?: Text[];
   };
   /** What a grant of `deviceClass/NAME` counts against an organization. Default: one GPU for each device, and none for NVIDIA's `compute-domain-` classes. */
   deviceClasses?: {
@@ -521,7 +522,7 @@ export interface ClusterSpec {
   };
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** The version of the app bundle to install. Default: none. */
   bundle?: string;
@@ -530,7 +531,7 @@ export interface ClusterSpec {
   /** Permits a bundle older than the one installed. Default: false. */
   allowDowngrade?: boolean;
   /** Turns apps on or off, changes them, or adds your own. */
-  apps?: Apps;
+  apps?: Apps<Text>;
   /** How the NVIDIA hosts differ from stock Ubuntu with containerd. */
   gpuHosts?: GpuHostsSpec;
   /** How GPU pods are placed. */
@@ -550,19 +551,19 @@ export interface ClusterSpec {
   /** Only scrapes GPU metrics and adds alert rules, for your own Prometheus operator. `monitoring` does more. */
   gpuMetrics?: GpuMetricsSpec;
   /** Prometheus and Grafana, with dashboards, alerts and the usage that reports read. */
-  monitoring?: MonitoringSpec;
+  monitoring?: MonitoringSpec<Text>;
   /** Marks a node with a failing NVIDIA card, by NVSentinel. */
   nodeHealth?: NodeHealthSpec;
   /** StorageClasses by name. */
   storageClasses?: {
-    [k: string]: StorageClassSpec;
+    [k: string]: StorageClassSpec<Text>;
   };
   /** VolumeSnapshotClasses by name. They bring the snapshot controller. */
   snapshotClasses?: {
-    [k: string]: SnapshotClassSpec;
+    [k: string]: SnapshotClassSpec<Text>;
   };
   /** Scheduled backups, by Velero. */
-  backup?: BackupSpec;
+  backup?: BackupSpec<Text>;
   /** Installs NeonVM, its scheduler and its agent. Implied by an autoscaling VM in a platform file. */
   neonvm?: NeonVmSpec;
   /** On an existing cluster with Admiralty: where its API servers connect from, for logs and exec. */
@@ -572,7 +573,7 @@ export interface ClusterSpec {
   /** Scheduled security scans, by Trivy. */
   scans?: ScansSpec;
   /** Scheduled etcd snapshots, for a cluster that is built on OpenStack. */
-  etcdBackup?: EtcdBackupSpec;
+  etcdBackup?: EtcdBackupSpec<Text>;
   /** On Azure: single nodes from gpu-provisioner. Any edit replaces the node. */
   nodeClaims?: {
     [k: string]: NodeClaimSpec;
@@ -581,7 +582,7 @@ export interface ClusterSpec {
   kaito?: KaitoSpec;
   /** The cluster's node pools. */
   pools?: {
-    [k: string]: GpuPoolSpec;
+    [k: string]: GpuPoolSpec<Text>;
   };
 }
 
@@ -603,7 +604,7 @@ export interface ApiSpec {
   names?: string[];
 }
 
-export interface ControlPlaneSpec {
+export interface ControlPlaneSpec<Text = string> {
   /** One of the region's flavors, with 2 CPUs and 2Gi or more. */
   flavor: string;
   /** 1, 3 or 5. A single node cannot be upgraded or replaced. Default: 3. */
@@ -611,7 +612,7 @@ export interface ControlPlaneSpec {
   /** What gives these nodes one address. `kube-vip` needs no Octavia. Cannot change. Default: `octavia`. */
   loadBalancer?: "octavia" | "kube-vip";
   /** The newest match is pinned. Another image replaces every server. */
-  image?: ImageSpec;
+  image?: ImageSpec<Text>;
   /** Boots from a volume that is deleted with the server. Changing it replaces every server. */
   bootVolume?: BootVolumeSpec;
   /** Keeps servers on different hosts. Changing it replaces them. Default: `soft`. */
@@ -621,12 +622,12 @@ export interface ControlPlaneSpec {
   /** Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`. */
   replace?: string[];
   /** Merged over the cluster's. Changing them replaces the nodes. */
-  nodeSettings?: NodeSettings;
+  nodeSettings?: NodeSettings<Text>;
   /** How long a node's pods get to leave before the run stops. Default: `10m`. */
   drainTimeout?: string;
 }
 
-export interface NodeSettings {
+export interface NodeSettings<Text = string> {
   /** By registry: where containerd tries first. */
   registryMirrors?: {
     [k: string]: string[];
@@ -646,7 +647,7 @@ export interface NodeSettings {
   /** What is kept for the kubelet, containerd and the operating system. */
   systemReserved?: SystemReservedSpec;
   /** For emergencies; opens SSH to the network. Edits reach new nodes only. */
-  sshKeys?: string[];
+  sshKeys?: Text[];
 }
 
 export interface SystemReservedSpec {
@@ -656,7 +657,7 @@ export interface SystemReservedSpec {
   memory?: Quantity;
 }
 
-export interface ClusterCredentialsSpec {
+export interface ClusterCredentialsSpec<Text = string> {
   /** Whose application credential the cluster gets: a new user's, which needs an admin, or that of the user who runs Pulumi. Default: `dedicated`. */
   user?: "dedicated" | "current";
   /** Its roles. Default: `member`, and `load-balancer_member` where that exists. */
@@ -666,12 +667,12 @@ export interface ClusterCredentialsSpec {
   /** The first `up` this long after a rotation revokes the old one. Default: `1d`. */
   overlap?: string;
   /** One that you created, in place of `user` and `roles`. */
-  applicationCredentialId?: string;
+  applicationCredentialId?: Text;
   /** That application credential's secret. */
   applicationCredentialSecret?: Secret;
 }
 
-export interface AksSpec {
+export interface AksSpec<Text = string> {
   /** The pool that AKS itself needs. It is set when the cluster is made; later edits only draw a warning. */
   systemPool?: {
     /** Default: `Standard_D4s_v5`. */
@@ -686,7 +687,7 @@ export interface AksSpec {
   /** Authentication through Entra, with local accounts disabled. Cannot be undone. Default: local accounts. */
   entra?: {
     /** Object IDs of the groups that are cluster admins. Whoever runs Pulumi must be in one. */
-    adminGroups: string[];
+    adminGroups: Text[];
     /** How kubelogin gets a token. `spn` reads `AZURE_CLIENT_ID` and `AZURE_CLIENT_SECRET`, not `ARM_*`. Default: `azurecli`. */
     login?: "azurecli" | "spn" | "msi" | "workloadidentity";
   };
@@ -711,11 +712,11 @@ export interface AksSpec {
   removeLeftoverPools?: string[];
 }
 
-export interface OidcSpec {
+export interface OidcSpec<Text = string> {
   /** The issuer's URL, exactly as its tokens give it. */
-  issuer: string;
+  issuer: Text;
   /** A public client, whose ID is the tokens' audience. */
-  clientId: string;
+  clientId: Text;
   /** The claim that `user:` members name. Default: `email`. */
   usernameClaim?: string;
   /** The claim that `group:` members name. Default: `groups`. */
@@ -830,13 +831,13 @@ export interface GpuMetricsSpec {
   maxTemperature?: number;
 }
 
-export interface MonitoringSpec {
+export interface MonitoringSpec<Text = string> {
   /** How long Prometheus keeps its data, and so how far back a report can look. Default: `45d`. */
   retention?: string;
   /** Of Prometheus's volume. It is set when the volume is made. Default: `50Gi`. */
   size?: Quantity;
   /** Of that volume, likewise. Default: the cluster's default class. */
-  storageClass?: string;
+  storageClass?: Text;
   /** Uses the cluster's own Prometheus, which the Prometheus operator runs, and installs none. */
   external?: {
     /** Its Service, as `NAMESPACE/NAME:PORT`. The rules and dashboards go in that namespace. */
@@ -855,12 +856,12 @@ export interface NodeHealthSpec {
   cordon?: boolean;
 }
 
-export interface StorageClassSpec {
+export interface StorageClassSpec<Text = string> {
   /** The CSI driver, which you install. Changing it replaces the class. */
   provisioner: string;
   /** The driver's own. Changing them replaces the class; its volumes stay. */
   parameters?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** What happens to a new volume when its claim goes. Default: `Delete`. */
   reclaimPolicy?: "Delete" | "Retain";
@@ -874,12 +875,12 @@ export interface StorageClassSpec {
   default?: boolean;
 }
 
-export interface SnapshotClassSpec {
+export interface SnapshotClassSpec<Text = string> {
   /** The CSI driver. */
   driver: string;
   /** The driver's own. */
   parameters?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** What happens to a new snapshot's data when it goes. Default: `Delete`. */
   deletionPolicy?: "Delete" | "Retain";
@@ -887,15 +888,15 @@ export interface SnapshotClassSpec {
   default?: boolean;
 }
 
-export interface BackupSpec {
+export interface BackupSpec<Text = string> {
   /** An S3 bucket that exists. */
-  bucket: string;
+  bucket: Text;
   /** Default: the cluster's name. */
-  prefix?: string;
+  prefix?: Text;
   /** For stores other than AWS. */
-  endpoint?: string;
+  endpoint?: Text;
   /** Default: `us-east-1`. */
-  region?: string;
+  region?: Text;
   /** The access key's ID. */
   accessKey: Secret;
   /** The secret access key. */
@@ -956,15 +957,15 @@ export interface ScansSpec {
   vulnerabilities?: string;
 }
 
-export interface EtcdBackupSpec {
+export interface EtcdBackupSpec<Text = string> {
   /** An S3 bucket that exists. */
-  bucket: string;
+  bucket: Text;
   /** Default: the cluster's name, followed by `-etcd`. */
-  prefix?: string;
+  prefix?: Text;
   /** For stores other than AWS. */
-  endpoint?: string;
+  endpoint?: Text;
   /** Default: `us-east-1`. */
-  region?: string;
+  region?: Text;
   /** The access key's ID. */
   accessKey: Secret;
   /** The secret access key. */
@@ -1021,7 +1022,7 @@ export interface KaitoSpec {
   };
 }
 
-export interface GpuPoolSpec {
+export interface GpuPoolSpec<Text = string> {
   /** On an existing cluster: the nodes that make up the pool, by name or as ranges such as `"dgx-[001-036]"`. */
   nodes?: string[];
   /** On an existing cluster, in place of `nodes`: the pool is whichever nodes have all these labels. Needs `size`. */
@@ -1037,7 +1038,7 @@ export interface GpuPoolSpec {
   /** Keeps the pool on an older Kubernetes, by up to three minor versions. Default: the cluster's. */
   version?: string;
   /** The newest match is pinned. Another image replaces every server. */
-  image?: ImageSpec;
+  image?: ImageSpec<Text>;
   /** Boots from a volume that is deleted with the server. Changing it replaces every server. */
   bootVolume?: BootVolumeSpec;
   /** Keeps servers on different hosts. Changing it replaces them. Default: `none`. */
@@ -1047,7 +1048,7 @@ export interface GpuPoolSpec {
   /** Rebuilds these, by name, once. To rebuild one again, take its name out for one `up`. */
   replace?: string[];
   /** Merged over the cluster's. Changing them replaces the nodes. */
-  nodeSettings?: NodeSettings;
+  nodeSettings?: NodeSettings<Text>;
   /** Servers to remove, by name. The pool is that much smaller than its size. */
   evict?: string[];
   /** How many nodes are replaced at once. Default: 1. */
@@ -1114,7 +1115,7 @@ export interface GpuPoolSpec {
   hourlyPrice?: number;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
@@ -1192,18 +1193,18 @@ export interface DriverRolloutSpec {
   paused?: boolean;
 }
 
-export interface OrganizationSpec {
+export interface OrganizationSpec<Text = string> {
   /** The total that its projects may use. A kind left out is unlimited. */
   quota?: Amounts;
   /** What it uses outside this file or program. Counts as committed. */
   heldElsewhere?: Amounts;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
-export interface ProjectSpec {
+export interface ProjectSpec<Text = string> {
   /** The organization whose quota the project counts against. */
   organization?: string;
   /** A namespace in each, with these quotas. `pool/NAME` grants a pool's cards. A GPU resource left out is 0. */
@@ -1222,11 +1223,11 @@ export interface ProjectSpec {
   adopt?: string[];
   /** Further labels for its namespaces, such as a cost center. Default: none. */
   labels?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** Annotations for its namespaces. Default: none. */
   annotations?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** By cluster with `queueing`: how much it may borrow beyond its quota. Default: as much as its quota. */
   borrowing?: {
@@ -1237,11 +1238,11 @@ export interface ProjectSpec {
   /** Who has each role: `user:`, `group:` or `serviceAccount:` names. */
   members?: {
     /** For the built-in role `admin`. */
-    admins?: string[];
+    admins?: Text[];
     /** For the built-in role `edit`. */
-    editors?: string[];
+    editors?: Text[];
     /** For the built-in role `view`. */
-    viewers?: string[];
+    viewers?: Text[];
   };
   /** Further rights, such as on custom resources. A role also gets those of the roles below it. */
   permissions?: {
@@ -1281,7 +1282,7 @@ export interface ProjectSpec {
   };
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
@@ -1320,46 +1321,46 @@ export interface ServiceAccountSpec {
   rotation?: string;
 }
 
-export interface DatasetSpec {
+export interface DatasetSpec<Text = string> {
   /** The clusters whose nodes reach it. */
   clusters: string[];
   /** What its claims show as their capacity. It limits nothing, and counts in no quota. */
   size: Quantity;
   /** Where the data is, on NFS. Changing it replaces the projects' claims. */
-  nfs?: NfsSpec;
+  nfs?: NfsSpec<Text>;
   /** In place of `nfs`: a volume of any CSI driver, such as Lustre's or Weka's. Changing it replaces the claims. */
-  csi?: CsiSpec;
+  csi?: CsiSpec<Text>;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
-export interface NfsSpec {
+export interface NfsSpec<Text = string> {
   /** The server's name or IPv4 address, as the nodes reach it. */
-  server: string;
+  server: Text;
   /** The export, or a folder in it. */
-  path: string;
+  path: Text;
   /** Such as `nfsvers=4.1` or `nconnect=8`. */
   mountOptions?: string[];
 }
 
-export interface CsiSpec {
+export interface CsiSpec<Text = string> {
   /** The CSI driver, which you install. */
   driver: string;
   /** The driver's ID of the file system or folder. */
-  volumeHandle: string;
+  volumeHandle: Text;
   /** The driver's own. */
   volumeAttributes?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** The Secret with which nodes mount it, as `NAMESPACE/NAME`. Keep it out of projects' namespaces. */
-  secretRef?: string;
+  secretRef?: Text;
   /** Such as `flock`. */
   mountOptions?: string[];
 }
 
-export interface VirtualClusterSpec {
+export interface VirtualClusterSpec<Text = string> {
   /** The host cluster. */
   cluster: string;
   /** The project that it belongs to, and whose organization it counts against. */
@@ -1383,33 +1384,33 @@ export interface VirtualClusterSpec {
   /** Its Kubernetes version, in full. Default: `1.35.0`. */
   version?: string;
   /** How it is reached from outside. Default: only from inside the host cluster. */
-  expose?: ExposureSpec;
+  expose?: ExposureSpec<Text>;
   /** Changes or replaces the chart. */
   chart?: VirtualChartSpec;
   /** How long to wait for it and its kubeconfig. Default: `10m`. */
   timeout?: string;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** A bundle to install inside it. Needs `expose`. */
   bundle?: string;
   /** As a cluster's. */
-  apps?: Apps;
+  apps?: Apps<Text>;
 }
 
-export interface ExposureSpec {
+export interface ExposureSpec<Text = string> {
   /** An ingress or a Gateway must pass TLS through. */
   by: "ingress" | "loadBalancer" | "gateway";
   /** Its DNS name. Default for a load balancer: the address that it gets. */
   host?: string;
   /** Default: the cluster's default class. */
-  ingressClass?: string;
+  ingressClass?: Text;
   /** The Gateway, as `NAMESPACE/NAME`. */
   gateway?: string;
   /** For the ingress, the service or the route. */
   annotations?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
@@ -1428,7 +1429,7 @@ export interface VirtualChartSpec {
   };
 }
 
-export interface TargetSpec {
+export interface TargetSpec<Text = string> {
   /** The project whose work is sent. It must be on all these clusters. */
   project: string;
   /** The cluster where work is submitted. */
@@ -1445,7 +1446,7 @@ export interface TargetSpec {
   optional?: string[];
   /** By target: its API as the source's pods reach it. Default: as Pulumi does. */
   addresses?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** Further node labels, by the start of their key, to keep off the virtual node. */
   excludeLabels?: string[];
@@ -1455,11 +1456,11 @@ export interface TargetSpec {
   rotation?: string;
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
-export interface AutoscalingVmSpec {
+export interface AutoscalingVmSpec<Text = string> {
   /** The project in whose namespace it runs. Its `podSecurity` must be `privileged`. */
   project: string;
   /** One of the project's clusters. */
@@ -1467,7 +1468,7 @@ export interface AutoscalingVmSpec {
   /** The pool to run on. It must have `kvm`. */
   pool: string;
   /** An image made by vm-builder. Changing it, or anything that the guest boots with, replaces the VM. */
-  image: string;
+  image: Text;
   /** Of the root disk. Default: the image's. */
   diskSize?: Quantity;
   /** With `memory`: the bounds of scaling. They change live. */
@@ -1495,10 +1496,10 @@ export interface AutoscalingVmSpec {
   /** The share of memory in use to aim for. Default: the agent's 0.75. */
   memoryTarget?: number;
   /** Default: the image's. */
-  command?: string[];
+  command?: Text[];
   /** Environment variables for the command. For secrets, use a disk. */
   env?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
   /** By name: the ports that reach the guest. */
   ports?: {
@@ -1506,10 +1507,10 @@ export interface AutoscalingVmSpec {
   };
   /** Further disks, by name. */
   disks?: {
-    [k: string]: VmDiskSpec;
+    [k: string]: VmDiskSpec<Text>;
   };
   /** Run on the host, in order, before the guest boots. */
-  initContainers?: VmInitContainerSpec[];
+  initContainers?: VmInitContainerSpec<Text>[];
   /** Lets the scheduler move it off a full node, and gives it an address that survives that. Default: false. */
   migration?: boolean;
   /** False emulates the CPU, slowly, and needs no KVM. Default: true. */
@@ -1518,7 +1519,7 @@ export interface AutoscalingVmSpec {
   architecture?: "amd64" | "arm64";
   /** Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata. */
   tags?: {
-    [k: string]: string;
+    [k: string]: Text;
   };
 }
 
@@ -1536,7 +1537,7 @@ export interface VmPortSpec {
   protocol?: "tcp" | "udp";
 }
 
-export interface VmDiskSpec {
+export interface VmDiskSpec<Text = string> {
   /** Where the guest sees it. */
   mountPath: string;
   /** An empty disk of this size, which ends with the VM. */
@@ -1544,18 +1545,18 @@ export interface VmDiskSpec {
   /** Makes that a tmpfs. Default: false. */
   inMemory?: boolean;
   /** In place of `size`: a ConfigMap's files. */
-  configMap?: string;
+  configMap?: Text;
   /** In place of `size`: a Secret's files. */
-  fromSecret?: string;
+  fromSecret?: Text;
 }
 
-export interface VmInitContainerSpec {
+export interface VmInitContainerSpec<Text = string> {
   /** Its name. */
   name: string;
   /** Its image. */
-  image: string;
+  image: Text;
   /** Default: the image's. */
-  command?: string[];
+  command?: Text[];
 }
 
 export interface PartRuleSpec {

@@ -31,10 +31,13 @@ import { resolveCluster } from "../references/cluster";
 import { Installer } from "./installer";
 import { checkAgainstCluster } from "./live-checks";
 import { declarePriorityClasses } from "./priority-classes";
-import type { AppBundleTransforms } from "./transforms";
+import { type AppBundleTransforms, BUNDLE_TRANSFORMS } from "./transforms";
+import { checkTransforms } from "../kit/transform";
 
-export interface AppBundleArgs extends BundleSettings, Pick<PlatformSpec, "bundles" | "mirror" | "registries"> {
-  readonly cluster: AnyCluster;
+export interface AppBundleArgs<Text = pulumi.Input<string>>
+  extends BundleSettings<Text>, Pick<PlatformSpec<Text>, "bundles" | "mirror" | "registries"> {
+  /** Default: the cluster of the Kubernetes provider in the options. */
+  readonly cluster?: AnyCluster;
   /** The bundle's version, such as `1.1.0`. */
   readonly version: string;
   /** All the cluster's pools. They decide which GPU apps are installed, and how. */
@@ -66,6 +69,8 @@ export class AppBundle extends Component {
   readonly releases: Readonly<Record<string, Release>>;
   /** When the cluster upgrades automatically, as in `tuesday 03:00 UTC`. */
   readonly upgradeSlot?: string;
+  /** What it was given, for a `Project` that is given only the bundle. @internal */
+  readonly site: { readonly cluster: AnyCluster; readonly pools: readonly (GpuPool | PoolFacts)[] };
   /** @internal */
   readonly guard: pulumi.Resource;
   /** @internal */
@@ -78,7 +83,8 @@ export class AppBundle extends Component {
   constructor(resourceName: string, args: AppBundleArgs, opts?: pulumi.ComponentResourceOptions) {
     const { cluster: given, pools = [], transform = {}, ...data } = args;
     const report = new ProblemReport();
-    const cluster = resolveCluster(given, resourceName, report.at("cluster"));
+    checkTransforms(transform, BUNDLE_TRANSFORMS, report.at("transform"));
+    const cluster = resolveCluster(given, resourceName, opts, report.at("cluster"));
     const { version = "", bundles, mirror, registries, ...settings } = parseArguments(schema, data, report) ?? {};
     const clusterGpus = resolvePools(pools, report.at("pools"));
     const catalog = new BundleCatalog(SHIPPED_BUNDLES, bundles, report.at("bundles"));
@@ -109,6 +115,7 @@ export class AppBundle extends Component {
         summary: bundleSummary(name, plans, request),
         settings: { ...settings, bundle: version },
         problems: report.problems,
+        transform,
       },
       opts,
     );
@@ -191,6 +198,7 @@ export class AppBundle extends Component {
       optionsOf(transform.guard, resourceName, guardOpts),
     );
 
+    this.site = { cluster: cluster.given ?? given ?? {}, pools };
     this.apps = apps.map((app) => app.name);
     this.neonvm = settings.neonvm;
     this.hasDefaultFrameworks = hasDefaultFrameworks(plans.declared, settings);

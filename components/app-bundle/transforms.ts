@@ -5,6 +5,9 @@ import type { ExclusionTransforms } from "../objects/admission-policy";
 import type { ConnectionTransforms } from "../connection/connection";
 import type { ObjectTransform } from "../objects/objects";
 import type { OptionsTransform, Transform } from "../kit/transform";
+import { CONNECTION_TRANSFORMS } from "../connection/connection";
+import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
+import { keysOf } from "../kit/transform";
 
 export interface AppBundleTransforms extends ConnectionTransforms, ExclusionTransforms {
   readonly namespace?: Transform<NamespaceArgs>;
@@ -21,3 +24,19 @@ export interface AppBundleTransforms extends ConnectionTransforms, ExclusionTran
   readonly gate?: OptionsTransform;
   readonly guard?: OptionsTransform;
 }
+
+/** @internal */
+export const BUNDLE_TRANSFORMS = keysOf<AppBundleTransforms>()([
+  ...CONNECTION_TRANSFORMS,
+  ...EXCLUSION_TRANSFORMS,
+  "namespace",
+  "release",
+  "object",
+  "priorityClass",
+  "manifest",
+  "chartCrds",
+  "nodeWait",
+  "crdWait",
+  "gate",
+  "guard",
+]);

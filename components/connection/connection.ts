@@ -4,24 +4,29 @@ import { Failure } from "../../src/base/failure";
 import { errorMessage } from "../../src/base/messages";
 import { childName } from "../../src/base/names";
 import { ClusterLookups, isOutage, type KubeAccess } from "../../src/lookups/cluster";
-import type { ClusterAccess } from "../../src/spec";
+
 import { impactWarning } from "../../src/state/impact-warning";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { withPlainFailure } from "../kit/failures";
 import { secretValue } from "../kit/secrets";
-import { type Transform, transformed } from "../kit/transform";
+import { isMocked } from "../kit/mocks";
+import { type DynamicTransforms, type Transform, transformed } from "../kit/transform";
 import { withPatchForce } from "./patch-force";
+import { type ClusterConnection, UserProvider } from "./user-provider";
 
-export interface ConnectionTransforms {
+export interface ConnectionTransforms extends DynamicTransforms {
   /** The Kubernetes provider, where this component makes one. */
   readonly provider?: Transform<ProviderArgs, pulumi.ResourceOptions>;
 }
+
+/** @internal */
+export const CONNECTION_TRANSFORMS = ["provider", "dynamic"] as const;
 
 /** The provider's default of 50 requests a second makes a refresh three times as slow. */
 const CLIENT_SETTINGS = { qps: 1000, burst: 1000 };
 
 /** @internal */
-export interface ConnectionSettings extends ClusterAccess {
+export interface ConnectionSettings extends ClusterConnection {
   /** The cluster's original name, if it was renamed. */
   readonly firstName?: string;
   readonly isOptional?: boolean;
@@ -58,6 +63,8 @@ export class Connection {
   private readonly isPinned: boolean;
   private readonly isOptional: boolean;
   private readonly makeProvider: (key: string, settings: ProviderArgs) => Provider;
+  /** What objects must wait for, where we cannot make their provider do so. */
+  private readonly waitsForIdentity: pulumi.ResourceTransformation[];
   private clientSide?: Provider;
   private isDown = false;
   private readonly lookups: pulumi.Output<{ get(): Promise<ClusterLookups> }>;
@@ -65,7 +72,7 @@ export class Connection {
   constructor(
     name: string,
     readonly cluster: string,
-    { kubeconfig, context, firstName = cluster, isOptional, expectedUid, after }: ConnectionSettings,
+    { kubeconfig, context, provider, firstName = cluster, isOptional, expectedUid, after }: ConnectionSettings,
     private readonly parent: pulumi.Resource,
     transform: ConnectionTransforms = {},
     built?: ClusterLifetime,
@@ -80,7 +87,10 @@ export class Connection {
     this.isPinned = typeof kubeconfig === "object";
     const text = typeof kubeconfig === "object" ? secretValue(kubeconfig) : undefined;
     const path = typeof kubeconfig === "string" ? kubeconfig : undefined;
-    const access = pulumi.all([{ text, path, context, isOptional } as KubeAccess, after]).apply(([value]) => value);
+    const users = provider && new UserProvider(provider, name, `Cluster "${cluster}"`, parent);
+    const isDerived = users && kubeconfig === undefined && context === undefined;
+    const credentials = isDerived ? users.credentials() : ({ text, path, context } as KubeAccess);
+    const access = pulumi.all([credentials, after]).apply(([value]): KubeAccess => ({ ...value, isOptional }));
     const identity = new DynamicResource(
       "ClusterIdentity",
       childName(name, "identity"),
@@ -97,8 +107,8 @@ export class Connection {
     });
     const args = {
       // Empty, since the SDK would otherwise store this machine's KUBECONFIG in state.
-      kubeconfig: text ?? path ?? "",
-      context,
+      kubeconfig: isDerived ? access.apply((it) => it.text ?? it.path ?? "") : (text ?? path ?? ""),
+      context: isDerived ? (pulumi.unsecret(access).context as pulumi.Output<string>) : context,
       clusterIdentifier: firstName,
       enableConfigMapMutable: true,
       enableSecretMutable: true,
@@ -115,7 +125,24 @@ export class Connection {
           { parent, dependsOn: [identity, isVerified] },
         ),
       );
-    this.provider = this.makeProvider("kubernetes", {});
+    this.provider = provider ?? this.makeProvider("kubernetes", {});
+    const dependsOn = users && [identity, isVerified, this.ifSameCluster(users)];
+    this.waitsForIdentity = dependsOn
+      ? [({ props, opts }) => ({ props, opts: pulumi.mergeOptions(opts, { dependsOn }) })]
+      : [];
+  }
+
+  /** For `dependsOn`. The guards would protect nothing if they looked at another cluster than the provider writes to. */
+  private ifSameCluster(users: UserProvider): pulumi.Input<pulumi.Resource> {
+    const checked = pulumi.all([users.uid, pulumi.unsecret(this.access)]).apply(([uid, { identity }]) =>
+      withPlainFailure(`Cluster "${this.cluster}"`, (): unknown => {
+        if (isMocked() || !identity || uid === identity.uid) return [];
+        throw new Failure(
+          "its provider reaches another cluster than its kubeconfig and context do. Beside provider, give a kubeconfig and a context for the same cluster.",
+        );
+      }),
+    );
+    return checked as pulumi.Output<pulumi.Resource>;
   }
 
   /** For kinds whose schema server-side apply cannot work with. */
@@ -125,7 +152,11 @@ export class Connection {
 
   /** The options for a Kubernetes object in this cluster. */
   get objectOptions(): pulumi.CustomResourceOptions {
-    return { provider: this.provider, deletedWith: this.deletedWith, transformations: [withPatchForce] };
+    return {
+      provider: this.provider,
+      deletedWith: this.deletedWith,
+      transformations: [withPatchForce, ...this.waitsForIdentity],
+    };
   }
 
   /** Keeps the provider from deleting these objects in another cluster. */
@@ -166,10 +197,11 @@ export class Connection {
 
   /**
    * Queries the cluster. Unknown while the credentials are. A `Failure` stops the program, but an outage of an optional
-   * cluster returns `whileDown`.
+   * cluster returns `whileDown`, and so does every query under mocks.
    */
   query<T>(lookUp: (cluster: ClusterLookups) => Promise<T> | T, whileDown: T): pulumi.Output<T> {
     const answer = async (lookups: { get(): Promise<ClusterLookups> }) => {
+      if (isMocked()) return whileDown;
       try {
         return await lookUp(await lookups.get());
       } catch (error) {

@@ -1,4 +1,4 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { BuiltPool, CloudTransforms } from "../../clouds/builder-contract";
 import { loadBuilder } from "../../clouds/builders";
 import { groupBy } from "../../src/base/data";
@@ -15,7 +15,7 @@ import { gpuModels } from "../../src/model/gpu/schema";
 import { planClusterPool, poolAllocation, poolKeys } from "../../src/platform/pool";
 import { poolSummary } from "../../src/platform/summaries";
 import { section } from "../../src/schema/values";
-import type { ClusterAccess, GpuPoolSpec, PlatformSpec, PoolFacts } from "../../src/spec";
+import type { GpuPoolSpec, PlatformSpec, PoolFacts } from "../../src/spec";
 import { Cluster } from "../cluster";
 import type { ConnectionTransforms } from "../connection/connection";
 import { type Named, nameOf, parseArguments } from "../kit/arguments";
@@ -29,6 +29,14 @@ import { declareExclusion } from "../objects/exclusion";
 import { resolveCluster } from "../references/cluster";
 import { type AksClusterFacts, resolveForeignCluster } from "./foreign-cluster";
 import { declareMaintenance } from "./maintenance";
+import { CONNECTION_TRANSFORMS } from "../connection/connection";
+import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
+import { checkTransforms } from "../kit/transform";
+import { CLOUD_TRANSFORMS } from "../../clouds/builders";
+import type { ClusterConnection } from "../connection/user-provider";
+import type { Toleration } from "../../src/kubernetes/pod";
+import { tolerationsOf } from "../../src/model/scheduling/flavors";
+import { resourcesOf } from "../../src/model/gpu/cluster-gpus";
 
 export interface GpuPoolTransforms extends ConnectionTransforms, ExclusionTransforms, CloudTransforms {
   /** The labels and taints on an existing cluster's nodes. */
@@ -37,12 +45,21 @@ export interface GpuPoolTransforms extends ConnectionTransforms, ExclusionTransf
   readonly maintenance?: OptionsTransform;
 }
 
-export interface GpuPoolArgs extends Named, GpuPoolSpec, Pick<PlatformSpec, "gpuModels"> {
-  readonly cluster: Cluster | ClusterAccess;
+export interface GpuPoolArgs<Text = pulumi.Input<string>>
+  extends Named, GpuPoolSpec<Text>, Pick<PlatformSpec, "gpuModels"> {
+  /** Default: the cluster of the Kubernetes provider in the options. */
+  readonly cluster?: Cluster | ClusterConnection;
   /** Locates an existing `cluster` in Azure. The pool then takes `flavor` and `size`, and creates its own nodes. */
   readonly aksCluster?: AksClusterFacts;
   readonly transform?: GpuPoolTransforms;
 }
+
+const TRANSFORMS = [
+  ...CONNECTION_TRANSFORMS,
+  ...EXCLUSION_TRANSFORMS,
+  "nodeMarks",
+  "maintenance",
+] satisfies (keyof GpuPoolTransforms)[];
 
 const schema = section({ ...poolKeys, gpuModels: gpuModels.optional() });
 
@@ -53,6 +70,12 @@ export class GpuPool extends Component {
   readonly facts: PoolFacts;
   /** Selects the pool's nodes. */
   readonly nodeSelector: Readonly<Record<string, string>>;
+  /** Lets a pod onto the pool's nodes. */
+  readonly tolerations: Toleration[];
+  /** The extended resources that its nodes offer, such as `nvidia.com/gpu`. The cluster's other pools can affect the names. */
+  readonly resourceNames: pulumi.Output<string[]>;
+  /** What the cloud made for it: `agentPool` on AKS, and each server by its name on OpenStack. */
+  readonly cloudIds: Readonly<Record<string, pulumi.Output<string>>>;
   /** The labels and taints of the pool's nodes. With `selector`, give them to whatever makes the nodes. */
   readonly nodeTemplate: NodeTemplate;
   /** @internal */
@@ -61,8 +84,9 @@ export class GpuPool extends Component {
   constructor(resourceName: string, args: GpuPoolArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, cluster: given, aksCluster, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, TRANSFORMS, report.at("transform"), CLOUD_TRANSFORMS);
     const name = nameOf(resourceName, args, report);
-    const cluster = resolveCluster(given, name, report.at("cluster"));
+    const cluster = resolveCluster(given, name, opts, report.at("cluster"));
     const { gpuModels, ...spec } = parseArguments(schema, data, report) ?? {};
     const own = given instanceof Cluster ? given : undefined;
     const foreign = aksCluster && resolveForeignCluster(aksCluster, cluster.plan, spec, report);
@@ -86,7 +110,7 @@ export class GpuPool extends Component {
     super(
       "GpuPool",
       resourceName,
-      { summary, settings: spec, problems: report.problems },
+      { summary, settings: spec, problems: report.problems, transform },
       withAliases(resourceName, former, opts),
     );
 
@@ -108,6 +132,10 @@ export class GpuPool extends Component {
       const cloud = loadBuilder(cluster.plan.cloud, holder);
       nodes = cloud.adoptNodes?.(owner, plan, connection, others, transform?.nodeMarks);
     }
+    this.tolerations = tolerationsOf(pool);
+    // Resolves after the later pools are declared too.
+    this.resourceNames = pulumi.output(Promise.resolve().then(() => resourcesOf(pool, others())));
+    this.cloudIds = nodes?.cloudIds ?? {};
     declareMaintenance(owner, plan, connection, nodes, transform?.maintenance);
     connection.warnOfImpact(this, (impact) => impact.ofPool(pool, plan.maintenance.nodes, others(), stackName()));
     const { exclusiveTo } = pool;

@@ -6,6 +6,8 @@ import { settingsOf } from "../../src/platform/settings";
 import { kindOfType } from "../../src/state/record";
 import { type Summary, SUMMARY_VERSION } from "../../src/state/summary";
 import { noteDeclared } from "./declared";
+import { fromDescribed, noteOrigins } from "./inputs";
+import type { DynamicTransforms, OptionsTransform } from "./transform";
 import { withoutRepeats } from "./repeated-warnings";
 import { noteComponent } from "./shared-names";
 
@@ -15,20 +17,28 @@ export interface CheckedArgs {
   /** Its keys of the platform file, with references as names. */
   readonly settings?: object;
   readonly problems: readonly Problem[];
+  readonly transform?: DynamicTransforms;
 }
 
 /** A component whose arguments were checked before it was registered, and which records a summary in their place. */
 export abstract class Component extends pulumi.ComponentResource {
   /** @internal */
   private readonly warnings: readonly Problem[];
+  /** @internal */
+  readonly dynamicTransform?: OptionsTransform;
 
   /** @internal */
   protected constructor(kind: string, name: string, checked: CheckedArgs, opts: pulumi.ComponentResourceOptions = {}) {
-    const settings = checked.settings && settingsOf(kindOfType(kind) as ComponentKind, checked.settings);
-    const summary = { version: SUMMARY_VERSION, ...checked.summary, settings };
+    noteOrigins(`${kind} ${quote(name)}`, checked.settings);
+    const summary = fromDescribed([checked.summary, checked.settings] as const, ([facts, settings]) => ({
+      version: SUMMARY_VERSION,
+      ...facts,
+      settings: settings && settingsOf(kindOfType(kind) as ComponentKind, settings),
+    }));
     const transformations = [...(opts.transformations ?? []), noteDeclared];
     super(`gpu-platform:index:${kind}`, name, { summary }, { ...opts, transformations });
-    if (summary.name !== undefined) noteComponent(kind, summary.name);
+    if (checked.summary.name !== undefined) noteComponent(kind, checked.summary.name);
+    this.dynamicTransform = checked.transform?.dynamic;
     this.warnings = checked.problems;
     // A Platform has already logged the warnings of its file, with file and line.
     const logged = opts.parent instanceof Component ? opts.parent.warnings : [];

@@ -3,6 +3,9 @@ import type { HandlerKinds } from "../../src/providers/kinds";
 import type { Handler } from "../../src/providers/runtime/handler";
 import { SHIM } from "../../src/providers/runtime/shim";
 import { dynamicType } from "../../src/state/record";
+import { Component } from "./component";
+import { withInputs } from "./inputs";
+import { optionsOf } from "./transform";
 import { withProvider } from "./default-providers";
 import { sharedNamesFor } from "./shared-names";
 
@@ -29,11 +32,12 @@ export class DynamicResource<K extends Kind> extends pulumi.CustomResource {
     outputs: readonly (keyof OutputsOf<K>)[] = [],
   ) {
     const unset = Object.fromEntries(outputs.map((key) => [key, undefined]));
+    const transform = opts.parent instanceof Component ? opts.parent.dynamicTransform : undefined;
     super(
       dynamicType(kind),
       name,
-      { ...unset, ...inputs, ...sharedNamesFor(kind), handler: kind, __provider: SHIM },
-      withProvider(PACKAGE, (name) => new HandlerHost(PACKAGE, name), opts),
+      { ...unset, ...withInputs(inputs), ...sharedNamesFor(kind), handler: kind, __provider: SHIM },
+      withProvider(PACKAGE, (name) => new HandlerHost(PACKAGE, name), optionsOf(transform, name, opts)),
     );
   }
 

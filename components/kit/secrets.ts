@@ -5,6 +5,8 @@ import type { RegistryCredentials } from "../../src/kubernetes/object";
 import { dockerConfig } from "../../src/kubernetes/pull-secret";
 import type { Secret } from "../../src/spec";
 
+import { withInputs } from "./inputs";
+
 function fromConfig(key: string): pulumi.Output<string> | undefined {
   const colon = key.indexOf(":");
   return new pulumi.Config(colon < 0 ? undefined : key.slice(0, colon)).getSecret(key.slice(colon + 1));
@@ -21,7 +23,11 @@ export function checkSecretsAreSet(data: unknown, report: ProblemReport): void {
 /** The content of a pull secret. */
 export function dockerConfigOf(registries: readonly RegistryCredentials[]): pulumi.Output<string> {
   return pulumi
-    .all(registries.map((registry) => pulumi.output({ ...registry, password: secretValue(registry.password) })))
+    .all(
+      registries.map((registry) =>
+        pulumi.output({ ...withInputs(registry), password: secretValue(registry.password) }),
+      ),
+    )
     .apply(dockerConfig);
 }
 

@@ -1,11 +1,22 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { isMap } from "../../src/base/data";
+import { isMap, sortedEntries } from "../../src/base/data";
+import { suggest } from "../../src/base/messages";
+import type { ProblemReport } from "../../src/base/problems";
+import { withInputs } from "./inputs";
 
 /** Changes a child's arguments and options in place, just before it is declared. `name` is its Pulumi name. */
 export type Transform<Args, Options = pulumi.CustomResourceOptions> = (args: Args, opts: Options, name: string) => void;
 
-/** The arguments of a child's constructor, after the user's transform. */
-export function transformed<Args, Options>(
+/** The arguments of a child's constructor, with the program's inputs, after the user's transform. */
+export const transformed = <Args, Options>(
+  transform: Transform<Args, Options> | undefined,
+  name: string,
+  args: NoInfer<Args>,
+  opts: NoInfer<Options>,
+): [string, Args, Options] => transformedAsIs(transform, name, withInputs(args), opts);
+
+/** For a child that is one of our components, and so reads placeholders. */
+export function transformedAsIs<Args, Options>(
   transform: Transform<Args, Options> | undefined,
   name: string,
   args: NoInfer<Args>,
@@ -33,4 +44,34 @@ export function optionsOf(transform: OptionsTransform | undefined, name: string,
   const own = copy(opts);
   transform?.(own, name);
   return own;
+}
+
+export interface DynamicTransforms {
+  /** Each of the library's own dynamic resources, such as a guard, after any transform that is for it alone. */
+  readonly dynamic?: OptionsTransform;
+}
+
+/** A type's keys at run time. It does not compile if one is missing. @internal */
+export const keysOf =
+  <T>() =>
+  <const Keys extends readonly (keyof T)[]>(keys: [keyof T] extends [Keys[number]] ? Keys : never): Keys =>
+    keys;
+
+/** A misspelt transform would silently change nothing. `groups` are the keys that hold further transforms. @internal */
+export function checkTransforms(
+  given: object | undefined,
+  keys: readonly string[],
+  report: ProblemReport,
+  groups: Readonly<Record<string, readonly string[]>> = {},
+): void {
+  for (const [key, value] of sortedEntries(given as Record<string, unknown> | undefined)) {
+    const here = report.at(key);
+    if (Object.hasOwn(groups, key)) {
+      if (isMap(value)) checkTransforms(value, groups[key] ?? [], here);
+      else here.error("This is not a map of transforms.", `Write ${key}: { CHILD: (args, opts) => ... }.`);
+    } else if (!keys.includes(key))
+      here.error("There is no such transform.", suggest(key, [...keys, ...Object.keys(groups)]));
+    else if (typeof value !== "function")
+      here.error("This is not a function.", "Pass one that changes its arguments in place.");
+  }
 }

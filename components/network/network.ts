@@ -12,8 +12,11 @@ import { Component, throwIfErrors } from "../kit/component";
 import type { Organization } from "../organization";
 import { NetworkReference } from "../references/network";
 import { checkedRegion, type Region } from "../region";
+import { checkTransforms } from "../kit/transform";
+import { CLOUD_TRANSFORMS } from "../../clouds/builders";
 
-export interface NetworkArgs extends Named, Omit<NetworkSpec, "region" | "connectedTo"> {
+export interface NetworkArgs<Text = pulumi.Input<string>>
+  extends Named, Omit<NetworkSpec<Text>, "region" | "connectedTo"> {
   readonly region: Region;
   /** The CIDRs of networks that you route to this one. Nothing on it may overlap them. */
   readonly connectedTo?: readonly string[];
@@ -41,6 +44,7 @@ export class Network extends Component {
   constructor(resourceName: string, args: NetworkArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, region, organization, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, ["dynamic"], report.at("transform"), CLOUD_TRANSFORMS);
     const name = nameOf(resourceName, args, report);
     const spec = parseArguments(schema, data, report);
     const connected = (spec?.connectedTo ?? []).flatMap((it, index) =>
@@ -59,6 +63,7 @@ export class Network extends Component {
         summary: networkSummary(plan, spec ?? {}),
         settings: { ...spec, region: plan.region.name },
         problems: report.problems,
+        transform,
       },
       opts,
     );

@@ -15,6 +15,9 @@ export interface ExclusionTransforms {
   readonly admissionPolicyBinding?: Transform<ValidatingAdmissionPolicyBindingArgs>;
 }
 
+/** @internal */
+export const EXCLUSION_TRANSFORMS = ["admissionPolicy", "admissionPolicyBinding"] as const;
+
 /**
  * A policy, and the binding that enforces it.
  * @internal

@@ -5,6 +5,7 @@ import { ConfigSecret } from "../../src/base/secrets";
 import { chartDigest } from "../../src/file/local-apps";
 import type { Values } from "../../src/model/bundle/app";
 import type { ChartPlan, RepositoryCredentials } from "../../src/model/bundle/app-plan";
+import { withInputs } from "../kit/inputs";
 import { secretValue } from "../kit/secrets";
 
 const KEPT_REVISIONS = 10;
@@ -42,7 +43,7 @@ export function releaseArgs(
     name,
     namespace,
     ...(repository === undefined ? localSource(chart) : { ...downloadSource(repository, declared), version }),
-    values: currentValue(({ values }) => withSecrets(values) as Values),
+    values: currentValue(({ values }) => withInputs(withSecrets(values)) as Values),
     timeout: declared.timeoutSeconds,
     maxHistory: KEPT_REVISIONS,
     // Helm would otherwise carry the old values over when the last one is removed.

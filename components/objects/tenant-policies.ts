@@ -6,7 +6,11 @@ import type { ApiEndpoint } from "../../src/model/tenancy/isolation";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { declareAdmissionPolicy, type ExclusionTransforms } from "./admission-policy";
 import type { Connection } from "../connection/connection";
+import type { DynamicTransforms } from "../kit/transform";
 import { ownerName } from "../kit/owner";
+
+/** @internal */
+export type PolicyTransforms = ExclusionTransforms & DynamicTransforms;
 
 /** @internal */
 export interface PolicyOwner {

@@ -6,51 +6,28 @@ import { splitBundleSettings } from "../../src/platform/bundle-keys";
 import { forwardingsOf } from "../../src/platform/implied";
 import { connectionsOf } from "../../src/platform/network";
 import type { PlatformSpec } from "../../src/spec";
-import { AppBundle, type AppBundleArgs } from "../app-bundle/app-bundle";
-import { AutoscalingVm, type AutoscalingVmArgs } from "../autoscaling-vm";
-import { Cluster, type ClusterArgs } from "../cluster";
-import { ComputePool, type ComputePoolArgs } from "../compute-pool";
-import type { ConnectionTransforms } from "../connection/connection";
-import { Dataset, type DatasetArgs } from "../dataset";
-import { GpuPool, type GpuPoolArgs } from "../gpu-pool/gpu-pool";
+import { AppBundle } from "../app-bundle/app-bundle";
+import { AutoscalingVm } from "../autoscaling-vm";
+import { Cluster } from "../cluster";
+import { ComputePool } from "../compute-pool";
+import type { PlatformTransforms } from "./transforms";
+import { Dataset } from "../dataset";
+import { GpuPool } from "../gpu-pool/gpu-pool";
 import { Component } from "../kit/component";
-import { type Transform, transformed } from "../kit/transform";
-import { Network, type NetworkArgs } from "../network/network";
-import { Organization, type OrganizationArgs } from "../organization";
-import { Project, type ProjectArgs } from "../project/project";
-import { Region, type RegionArgs } from "../region";
-import { MultiClusterTarget, type MultiClusterTargetArgs } from "../target/multi-cluster-target";
-import { VirtualCluster, type VirtualClusterArgs } from "../virtual-cluster";
+import { type Transform, transformedAsIs } from "../kit/transform";
+import { Network } from "../network/network";
+import { Organization } from "../organization";
+import { Project } from "../project/project";
+import { Region } from "../region";
+import { MultiClusterTarget } from "../target/multi-cluster-target";
+import { VirtualCluster } from "../virtual-cluster";
 import { OtherParts } from "./other-parts";
 import { outputsOf } from "./part-outputs";
 import { checkedScope } from "./scope";
 
-type ComponentTransform<Args> = Transform<
-  { -readonly [Key in keyof Args]: Args[Key] },
-  pulumi.ComponentResourceOptions
->;
-
-/** To reach a component's own children, set `args.transform`. */
-export interface PlatformTransforms {
-  readonly organization?: ComponentTransform<OrganizationArgs>;
-  readonly region?: ComponentTransform<RegionArgs>;
-  readonly network?: ComponentTransform<NetworkArgs>;
-  readonly computePool?: ComponentTransform<ComputePoolArgs>;
-  readonly cluster?: ComponentTransform<ClusterArgs>;
-  readonly pool?: ComponentTransform<GpuPoolArgs>;
-  readonly bundle?: ComponentTransform<AppBundleArgs>;
-  readonly dataset?: ComponentTransform<DatasetArgs>;
-  readonly project?: ComponentTransform<ProjectArgs>;
-  readonly virtualCluster?: ComponentTransform<VirtualClusterArgs>;
-  readonly target?: ComponentTransform<MultiClusterTargetArgs>;
-  readonly autoscalingVm?: ComponentTransform<AutoscalingVmArgs>;
-  /** The Kubernetes provider for each cluster that another part owns. */
-  readonly partProvider?: ConnectionTransforms["provider"];
-}
-
 export type PlatformArgs = {
   /** Overrides the file's `mirror`. */
-  readonly mirror?: PlatformSpec["mirror"];
+  readonly mirror?: PlatformSpec<pulumi.Input<string>>["mirror"];
   /** Which of the file's `parts` this stack deploys. The whole file is still checked. */
   readonly part?: string;
   /** Returns the `partOutputs` that another part's stack exports, usually through a `StackReference`. */
@@ -63,11 +40,11 @@ export type PlatformArgs = {
     }
   | {
       /** The content of a platform file, as an object. */
-      readonly spec: PlatformSpec;
+      readonly spec: PlatformSpec<pulumi.Input<string>>;
     }
 );
 
-type ByName<T> = Readonly<Record<string, T>>;
+export type ByName<T> = Readonly<Record<string, T>>;
 
 /** Looks up a reference that the check has already validated. */
 const named = <T>(all: ByName<T>, name: string): T => getOwn(all, name) as T;
@@ -93,7 +70,7 @@ export class Platform extends Component {
   readonly partOutputs: pulumi.Output<unknown>;
 
   constructor(resourceName: string, args: PlatformArgs, opts?: pulumi.ComponentResourceOptions) {
-    const scope = checkedScope(resourceName, args);
+    const scope = checkedScope(resourceName, args, opts);
     const { whole, thisPart: spec, problems } = scope;
     const summary = { name: spec.name, part: args.part };
     // Without `parts`, so that a new part changes no other stack.
@@ -101,8 +78,11 @@ export class Platform extends Component {
 
     const { transform = {} } = args;
     const { registries } = spec;
-    const child = <Args>(change: ComponentTransform<Args> | undefined, path: string[], childArgs: Args) =>
-      transformed(change, childName(resourceName, ...path), childArgs, { parent: this });
+    const child = <Args>(
+      change: Transform<Args, pulumi.ComponentResourceOptions> | undefined,
+      path: string[],
+      childArgs: NoInfer<Args>,
+    ) => transformedAsIs(change, childName(resourceName, ...path), childArgs, { parent: this });
     const organizationOf = (project: string | undefined) => {
       const name = project === undefined ? undefined : getOwn(whole.projects, project)?.organization;
       return name === undefined ? undefined : named(this.organizations, name);
@@ -114,8 +94,7 @@ export class Platform extends Component {
     this.name = spec.name;
     this.organizations = mapValues(
       spec.organizations,
-      (organization, name) =>
-        new Organization(...child<OrganizationArgs>(transform.organization, [name], { ...organization, name })),
+      (organization, name) => new Organization(...child(transform.organization, [name], { ...organization, name })),
     );
     this.regions = mapValues(spec.regions, (region, name) => {
       const settings = {
@@ -125,7 +104,7 @@ export class Platform extends Component {
         otherPartOutputs: others.outputsFor(name),
       };
       const regionArgs = { ...region, ...settings };
-      return new Region(...child<RegionArgs>(transform.region, [name], regionArgs));
+      return new Region(...child(transform.region, [name], regionArgs));
     });
     this.networks = mapValues(spec.networks, (network, name) => {
       const connectedTo = connectionsOf(name, whole.networks ?? {}).map(({ cidr }) => cidr);
@@ -134,49 +113,45 @@ export class Platform extends Component {
         organization: organizationOf(network.project),
         connectedTo,
       };
-      return new Network(...child<NetworkArgs>(transform.network, [name], { ...network, name, ...references }));
+      return new Network(...child(transform.network, [name], { ...network, name, ...references }));
     });
     const networks = { ...this.networks, ...others.networks(this.regions) };
     this.computePools = mapValues(spec.computePools, (pool, name) => {
       const network = named(networks, pool.network);
       const organization = organizationOf(pool.project ?? getOwn(whole.networks, pool.network)?.project);
-      return new ComputePool(
-        ...child<ComputePoolArgs>(transform.computePool, [name], { ...pool, name, network, organization }),
-      );
+      return new ComputePool(...child(transform.computePool, [name], { ...pool, name, network, organization }));
     });
     this.clusters = mapValues(spec.clusters, (all, name) => {
       const [, { pools, bundle, ...cluster }] = splitBundleSettings(all);
       const network = cluster.network === undefined ? undefined : named(networks, cluster.network);
       const organization = organizationOf(cluster.project ?? getOwn(whole.networks, cluster.network ?? "")?.project);
-      return new Cluster(
-        ...child<ClusterArgs>(transform.cluster, [clusterKey(name)], { ...cluster, name, network, organization }),
-      );
+      return new Cluster(...child(transform.cluster, [clusterKey(name)], { ...cluster, name, network, organization }));
     });
     this.pools = mapValues(spec.clusters, ({ pools }, key) =>
       mapValues(pools, (pool, name) => {
         const poolArgs = { ...pool, name, cluster: named(this.clusters, key), gpuModels: spec.gpuModels };
-        return new GpuPool(...child<GpuPoolArgs>(transform.pool, [clusterKey(key), name], poolArgs));
+        return new GpuPool(...child(transform.pool, [clusterKey(key), name], poolArgs));
       }),
     );
     const clustersWithPools = mapValues(this.clusters, (cluster, key) => ({
       cluster,
       pools: Object.values(named(this.pools, key)),
     }));
-    const shared = { bundles: spec.bundles, mirror: args.mirror ?? spec.mirror, registries };
+    const shared = { bundles: spec.bundles, mirror: scope.mirror ?? spec.mirror, registries };
     const withBundle = sortedEntries(spec.clusters).flatMap(([key, cluster]) => {
       if (cluster.bundle === undefined) return [];
       const [settings] = splitBundleSettings(cluster);
       const bundleArgs = { ...settings, ...named(clustersWithPools, key), ...shared, version: cluster.bundle };
-      return [[key, new AppBundle(...child<AppBundleArgs>(transform.bundle, [clusterKey(key)], bundleArgs))] as const];
+      return [[key, new AppBundle(...child(transform.bundle, [clusterKey(key)], bundleArgs))] as const];
     });
     this.bundles = Object.fromEntries(withBundle);
     const allClusters = {
       ...mapValues(clustersWithPools, (entry, key) => ({ ...entry, bundle: getOwn(this.bundles, key) })),
-      ...others.clusters(resourceName, this, { provider: transform.partProvider }),
+      ...others.clusters(resourceName, this, { ...transform.partCluster, provider: transform.partProvider }),
     };
     this.datasets = mapValues(spec.datasets, (dataset, name) => {
       const clusters = Object.fromEntries(dataset.clusters.map((key) => [key, named(allClusters, key).cluster]));
-      return new Dataset(...child<DatasetArgs>(transform.dataset, [name], { ...dataset, name, clusters }));
+      return new Dataset(...child(transform.dataset, [name], { ...dataset, name, clusters }));
     });
     this.projects = mapValues(spec.projects, (project, name) => {
       const clusters = mapValues(project.clusters, (quota, key) => ({
@@ -189,7 +164,7 @@ export class Platform extends Component {
         access,
       }));
       const projectArgs = { ...project, name, clusters, datasets, registries, organization: organizationOf(name) };
-      return new Project(...child<ProjectArgs>(transform.project, [name], projectArgs));
+      return new Project(...child(transform.project, [name], projectArgs));
     });
     this.virtualClusters = mapValues(spec.virtualClusters, ({ bundle: version, apps, ...virtual }, name) => {
       const { cluster, pools: hostPools } = named(allClusters, virtual.cluster);
@@ -201,21 +176,19 @@ export class Platform extends Component {
         registries,
       };
       const made = new VirtualCluster(
-        ...child<VirtualClusterArgs>(transform.virtualCluster, ["virtual", name], { ...virtual, name, ...references }),
+        ...child(transform.virtualCluster, ["virtual", name], { ...virtual, name, ...references }),
       );
       if (version)
-        new AppBundle(
-          ...child<AppBundleArgs>(transform.bundle, ["virtual", name], { ...shared, cluster: made, version, apps }),
-        );
+        new AppBundle(...child(transform.bundle, ["virtual", name], { ...shared, cluster: made, version, apps }));
       return made;
     });
     this.targets = mapValues(spec.targets, (target, name) => {
       const targetArgs = { ...target, name, project: named(this.projects, target.project) };
-      return new MultiClusterTarget(...child<MultiClusterTargetArgs>(transform.target, [name], targetArgs));
+      return new MultiClusterTarget(...child(transform.target, [name], targetArgs));
     });
     this.autoscalingVms = mapValues(spec.autoscalingVms, (vm, name) => {
       const vmArgs = { ...vm, name, project: named(this.projects, vm.project) };
-      return new AutoscalingVm(...child<AutoscalingVmArgs>(transform.autoscalingVm, [name], vmArgs));
+      return new AutoscalingVm(...child(transform.autoscalingVm, [name], vmArgs));
     });
     this.partOutputs = pulumi.output(args.part === undefined ? undefined : outputsOf(this, spec.clusters));
     this.registerOutputs();

@@ -14,6 +14,7 @@ import { Connection, type ConnectionTransforms } from "../connection/connection"
 import { Component, throwIfErrors } from "../kit/component";
 import type { PartOutputs } from "../kit/part-outputs";
 import type { NetworkFacts } from "../network/reference";
+import type { ExclusionTransforms } from "../objects/admission-policy";
 import { TenantPolicies } from "../objects/tenant-policies";
 import type { ClusterReference } from "../references/cluster";
 import { NetworkReference } from "../references/network";
@@ -58,10 +59,10 @@ export class OtherPartCluster extends Component implements ClusterAccess {
     spec: ClusterSpec,
     { pools, fabric = USUAL_FABRIC_FACTS }: { readonly pools: readonly PoolFacts[]; readonly fabric?: FabricFacts },
     outputs: PartOutputs,
-    transform: ConnectionTransforms | undefined,
+    transform: (ConnectionTransforms & ExclusionTransforms) | undefined,
     opts: pulumi.ComponentResourceOptions,
   ) {
-    super("Reference", resourceName, { summary: { name: `cluster/${name}` }, problems: [] }, opts);
+    super("Reference", resourceName, { summary: { name: `cluster/${name}` }, problems: [], transform }, opts);
     const { optional: isOptional } = spec;
     const existing = declaredAccess(spec);
     const isHandedOver = !existing || typeof existing.kubeconfig === "object";
@@ -84,7 +85,12 @@ export class OtherPartCluster extends Component implements ClusterAccess {
       after,
     };
     const connection = new Connection(resourceName, name, access, this, transform);
-    const policies = new TenantPolicies({ name: resourceName, parent: () => this, kubernetes: spec.version });
+    const policies = new TenantPolicies({
+      name: resourceName,
+      parent: () => this,
+      transform,
+      kubernetes: spec.version,
+    });
     this.reference = {
       name,
       firstName: connection.firstName,

@@ -12,6 +12,11 @@ import { parseArguments } from "../kit/arguments";
 import { throwIfErrors } from "../kit/component";
 import { checkSecretsAreSet } from "../kit/secrets";
 import type { PlatformArgs } from "./platform";
+import type * as pulumi from "@pulumi/pulumi";
+import { warnOfUnusedProvider } from "../connection/user-provider";
+import { PLATFORM_TRANSFORMS } from "./transforms";
+import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
+import { checkTransforms } from "../kit/transform";
 
 /** @internal */
 export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "sites" | "problems"> {
@@ -19,6 +24,8 @@ export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "sites" | "pr
   /** Without the entries of other parts, but with the regions of the networks that it needs. */
   readonly thisPart: PlatformSpec;
   readonly needs: readonly Need[];
+  /** The argument, which overrides the file's. */
+  readonly mirror: PlatformSpec["mirror"];
 }
 
 function checkPart(
@@ -66,12 +73,25 @@ function scopeOf(part: string | undefined, whole: PlatformSpec, { holdings = {} 
 }
 
 /** @internal */
-export function checkedScope(resourceName: string, args: PlatformArgs): Scope {
+export function checkedScope(
+  resourceName: string,
+  args: PlatformArgs,
+  opts: pulumi.ComponentResourceOptions | undefined,
+): Scope {
   const checked = "file" in args ? loadPlatform(args.file) : { ...checkPlatform(args.spec), locate: undefined };
   const whole = checked.spec && withImplied(checked.spec);
   const ofArguments = new ProblemReport();
   const ofSecrets = new ProblemReport();
-  parseArguments(mirror.optional(), args.mirror, ofArguments.at("mirror"));
+  const ownMirror = parseArguments(mirror.optional(), args.mirror, ofArguments.at("mirror"));
+  const partCluster = [...EXCLUSION_TRANSFORMS, "dynamic"];
+  checkTransforms(args.transform, PLATFORM_TRANSFORMS, ofArguments.at("transform"), { partCluster });
+  if (!args.transform?.cluster)
+    warnOfUnusedProvider(
+      opts,
+      undefined,
+      "To use it, set args.existing to { provider } in transform.cluster.",
+      ofArguments,
+    );
   const scope = whole && scopeOf(args.part, whole, checked);
   if (scope && !checked.problems.some((it) => isError(it) && it.path[0] === "parts"))
     checkPart(args, whole, scope.needs, ofArguments);
@@ -85,6 +105,6 @@ export function checkedScope(resourceName: string, args: PlatformArgs): Scope {
     "Platform",
     resourceName,
     problems,
-    scope && { ...scope, whole, poolFacts: checked.poolFacts, sites: checked.sites, problems },
+    scope && { ...scope, whole, mirror: ownMirror, poolFacts: checked.poolFacts, sites: checked.sites, problems },
   );
 }

@@ -29,7 +29,7 @@ import { name as nameSchema, named, section } from "../../src/schema/values";
 import type { DatasetAccess, DatasetSpec, PlatformSpec, PoolFacts, ProjectSpec, Quota } from "../../src/spec";
 import type { AnyCluster } from "../any-cluster";
 import { AppBundle } from "../app-bundle/app-bundle";
-import { Dataset } from "../dataset";
+import { Dataset, type DatasetArgs } from "../dataset";
 import { GpuPool } from "../gpu-pool/gpu-pool";
 import { resolvePools } from "../gpu-pool/reference";
 import { type Named, nameOf, parseArguments } from "../kit/arguments";
@@ -42,13 +42,15 @@ import { resolveCluster, stableKey } from "../references/cluster";
 import type { Credential } from "../tenant/access";
 import { declaredIn, guardEntryOf } from "../tenant/guards";
 import { TenantNamespace } from "../tenant/namespace";
-import type { ProjectTransforms } from "../tenant/transforms";
+import { PROJECT_TRANSFORMS, type ProjectTransforms } from "../tenant/transforms";
 import { checkedManifests, checkedWorkload } from "../workload";
 import type { ProjectNamespace } from "./reference";
+import { checkTransforms } from "../kit/transform";
 
 /** A project's settings for one cluster. */
 export interface ProjectCluster {
-  readonly cluster: AnyCluster;
+  /** Default: that of `bundle`, with its pools; else that of the Kubernetes provider in the options. */
+  readonly cluster?: AnyCluster;
   /** All the cluster's pools: a GPU resource that none of these offers cannot be granted. */
   readonly pools?: readonly (GpuPool | PoolFacts)[];
   /** The cluster's bundle, or its `facts`. Under Volcano or Kueue, the project gets a queue. */
@@ -60,19 +62,22 @@ export interface ProjectCluster {
 }
 
 /** A project's grant of a dataset. */
-export interface ProjectDataset {
-  readonly dataset: Dataset | DatasetSpec;
+export interface ProjectDataset<Text = pulumi.Input<string>> {
+  readonly dataset: Dataset<DatasetArgs<Text> & DatasetArgs> | DatasetSpec<Text>;
   readonly access: DatasetAccess;
 }
 
-export interface ProjectArgs
-  extends Named, Omit<ProjectSpec, "organization" | "clusters" | "datasets">, Pick<PlatformSpec, "registries"> {
+export interface ProjectArgs<Text = pulumi.Input<string>>
+  extends
+    Named,
+    Omit<ProjectSpec<Text>, "organization" | "clusters" | "datasets">,
+    Pick<PlatformSpec<Text>, "registries"> {
   /** The organization whose quota the project counts against. A name alone only labels the namespaces. */
   readonly organization?: Organization | string;
   /** The project gets a namespace in each. Changing a key replaces that namespace. */
   readonly clusters?: Readonly<Record<string, ProjectCluster>>;
   /** Each becomes a PersistentVolumeClaim of that name, in the clusters that have the dataset. */
-  readonly datasets?: Readonly<Record<string, ProjectDataset>>;
+  readonly datasets?: Readonly<Record<string, ProjectDataset<Text>>>;
   readonly transform?: ProjectTransforms;
 }
 
@@ -103,15 +108,25 @@ function parseBundleFacts(given: BundleFacts | undefined, report: ProblemReport)
 
 function resolveProjectCluster(
   key: string,
-  { cluster, pools = [], bundle, quota: wanted = {}, forwardsTo = [], ...unknown }: ProjectCluster,
+  given: ProjectCluster,
+  opts: pulumi.ComponentResourceOptions | undefined,
   report: ProblemReport,
 ) {
+  const site = given.cluster === undefined && given.bundle instanceof AppBundle ? given.bundle.site : undefined;
+  const {
+    cluster = site?.cluster,
+    pools = site?.pools ?? [],
+    bundle,
+    quota: wanted = {},
+    forwardsTo = [],
+    ...unknown
+  } = given;
   for (const extra of Object.keys(unknown)) {
     report
       .at(extra)
       .error("This key is unknown.", suggest(extra, ["cluster", "pools", "bundle", "quota", "forwardsTo"]));
   }
-  const reference = resolveCluster(cluster, key, report.at("cluster"));
+  const reference = resolveCluster(cluster, key, opts, report.at("cluster"));
   const poolsReport = report.at("pools");
   const quotaReport = report.at("quota");
   const clusterGpus = resolvePools(pools, poolsReport);
@@ -150,6 +165,7 @@ export class Project extends Component {
   constructor(resourceName: string, args: ProjectArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, organization, clusters, datasets, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, PROJECT_TRANSFORMS, report.at("transform"));
     const name = nameOf(resourceName, args, report);
     const isCounted = organization instanceof Organization;
     const parsed = parseArguments(
@@ -158,7 +174,7 @@ export class Project extends Component {
       report,
     );
     const resolvedClusters = mapValues(clusters, (resolved, key) =>
-      resolveProjectCluster(key, resolved, report.at("clusters", key)),
+      resolveProjectCluster(key, resolved, opts, report.at("clusters", key)),
     );
     const spec = { ...parsed, clusters: mapValues(resolvedClusters, (resolved) => resolved.quota) };
     const context = { mounts: mountsOf(datasets, Object.keys(resolvedClusters), report), registries: spec.registries };
@@ -176,6 +192,7 @@ export class Project extends Component {
         summary: projectSummary(name, spec, plan),
         settings: { ...spec, datasets: datasets && mapValues(datasets, ({ access }) => access) },
         problems: report.problems,
+        transform,
       },
       withAliases(resourceName, former, opts),
     );
@@ -196,7 +213,15 @@ export class Project extends Component {
         access: connection.access,
         names: [child, ...formerNames],
       });
-      return { here, resolved, child, formerNames, connection, guarded, policies: resolved.policiesFor(child) };
+      return {
+        here,
+        resolved,
+        child,
+        formerNames,
+        connection,
+        guarded,
+        policies: resolved.policiesFor(child, transform),
+      };
     });
     const names = { project: name, firstName: first === name ? undefined : first };
     const guardOptions = (dependsOn: pulumi.Resource[]) =>

@@ -48,13 +48,14 @@ export interface ProjectNamespace extends Pick<ClusterReference, "connect" | "te
 /** @internal */
 export function resolveProject(
   given: Project | ProjectFacts | undefined,
+  opts: pulumi.ComponentResourceOptions | undefined,
   report: ProblemReport,
 ): { namespace: string; projectNamespaces: Readonly<Record<string, ProjectNamespace>> } {
   if (given instanceof Project) return given;
   const namespace = parseArguments(dnsLabel, given?.namespace, report.at("namespace")) ?? "";
   const projectNamespaces = mapValues(given?.clusters, ({ cluster, pools = [], bundle }, key) => {
     const here = report.at("clusters", key);
-    const reference = resolveCluster(cluster, key, here.at("cluster"));
+    const reference = resolveCluster(cluster, key, opts, here.at("cluster"));
     return {
       ...reference,
       key: stableKey(key, reference),

@@ -17,10 +17,11 @@ import { Component, throwIfErrors } from "../kit/component";
 import type { Project } from "../project/project";
 import { type ProjectFacts, type ProjectNamespace, resolveProject } from "../project/reference";
 import { TargetCluster } from "./target-cluster";
-import type { TargetTransforms } from "./transforms";
+import { TARGET_TRANSFORMS, type TargetTransforms } from "./transforms";
 import { WIRING } from "./wiring";
+import { checkTransforms } from "../kit/transform";
 
-export interface MultiClusterTargetArgs extends Named, Omit<TargetSpec, "project"> {
+export interface MultiClusterTargetArgs<Text = pulumi.Input<string>> extends Named, Omit<TargetSpec<Text>, "project"> {
   /**
    * The project whose workloads are sent. `from` and `to` name its clusters, whose bundles need the scheduler's app.
    */
@@ -69,8 +70,9 @@ export class MultiClusterTarget extends Component {
   constructor(resourceName: string, args: MultiClusterTargetArgs, opts?: pulumi.ComponentResourceOptions) {
     const { name: _, project, transform, ...data } = args;
     const report = new ProblemReport();
+    checkTransforms(transform, TARGET_TRANSFORMS, report.at("transform"));
     const name = nameOf(resourceName, args, report);
-    const { namespace, projectNamespaces } = resolveProject(project, report.at("project"));
+    const { namespace, projectNamespaces } = resolveProject(project, opts, report.at("project"));
     const spec = parseArguments(schema, data, report);
     const keyOf = (cluster: string) => getOwn(projectNamespaces, cluster)?.key ?? cluster;
     const planned = spec && planTarget(name, spec, namespace, Object.keys(projectNamespaces), report, keyOf);
@@ -87,6 +89,7 @@ export class MultiClusterTarget extends Component {
         summary: targetSummary(plan, spec ?? {}),
         settings: { ...spec, project: Object.values(projectNamespaces)[0]?.project?.name },
         problems: report.problems,
+        transform,
       },
       opts,
     );

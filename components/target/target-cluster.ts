@@ -11,7 +11,9 @@ import type { Edge, TargetPlan } from "../../src/model/targets/dispatcher";
 import type { Connection } from "../connection/connection";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { withPlainFailure } from "../kit/failures";
-import { optionsOf, transformed } from "../kit/transform";
+import { isMocked } from "../kit/mocks";
+import { withInputs } from "../kit/inputs";
+import { transformed } from "../kit/transform";
 import { declareObject } from "../objects/objects";
 import type { ProjectNamespace } from "../project/reference";
 import type { TargetTransforms } from "./transforms";
@@ -57,17 +59,13 @@ export class TargetCluster {
   }
 
   /** For one of our dynamic resources. */
-  handlerOptions(name: string, after: pulumi.Resource[]): pulumi.CustomResourceOptions {
-    return optionsOf(this.transform.dynamic, name, {
-      ...this.options(after),
-      provider: undefined,
-      transformations: undefined,
-    });
+  handlerOptions(after: pulumi.Resource[]): pulumi.CustomResourceOptions {
+    return { ...this.options(after), provider: undefined, transformations: undefined };
   }
 
   /** Call it once all the objects are declared. */
   guardRemoval(): void {
-    this.connection.guardRemoval(this.name, this.objects, this.handlerOptions(this.name, []));
+    this.connection.guardRemoval(this.name, this.objects, this.handlerOptions([]));
   }
 
   /** Each object depends on the previous one, so they are deleted in reverse. */
@@ -78,7 +76,7 @@ export class TargetCluster {
       this.objects.push(...declared);
       if (object.kind !== "ClusterQueue") return declared;
       const inputs = { access: this.connection.access, queue: object.metadata.name };
-      return [new DynamicResource("QueueGuard", name, inputs, this.handlerOptions(name, declared))];
+      return [new DynamicResource("QueueGuard", name, inputs, this.handlerOptions(declared))];
     }, after);
   }
 
@@ -106,12 +104,14 @@ export class TargetCluster {
       "ServiceAccountToken",
       name,
       inputs,
-      { ...this.handlerOptions(name, rights), additionalSecretOutputs: ["kubeconfig"] },
+      { ...this.handlerOptions(rights), additionalSecretOutputs: ["kubeconfig"] },
       ["kubeconfig"],
     );
-    return token.output("kubeconfig").apply(async (kubeconfig) => {
-      await this.verify(edge, kubeconfig);
-      return edge.address === undefined ? kubeconfig : withClusterSettings(kubeconfig, { server: edge.address });
+    return pulumi.all([token.output("kubeconfig"), withInputs(edge.address)]).apply(async ([kubeconfig, server]) => {
+      if (!isMocked()) await this.verify(edge, kubeconfig);
+      return server === undefined || kubeconfig === undefined
+        ? kubeconfig
+        : withClusterSettings(kubeconfig, { server });
     });
   }
 

@@ -1,13 +1,21 @@
 import type { NamespacePatchArgs, ServiceAccountArgs } from "@pulumi/kubernetes/core/v1";
 import type { ConnectionTransforms } from "../connection/connection";
 import type { ObjectTransform } from "../objects/objects";
-import type { OptionsTransform, Transform } from "../kit/transform";
+import type { Transform } from "../kit/transform";
+import { CONNECTION_TRANSFORMS } from "../connection/connection";
+import { keysOf } from "../kit/transform";
 
 export interface TargetTransforms extends ConnectionTransforms {
   readonly serviceAccount?: Transform<ServiceAccountArgs>;
   readonly namespaceLabel?: Transform<NamespacePatchArgs>;
   /** The roles, the kubeconfig's Secret, and the scheduler's custom resources. */
   readonly object?: ObjectTransform;
-  /** The tokens and the guards. */
-  readonly dynamic?: OptionsTransform;
 }
+
+/** @internal */
+export const TARGET_TRANSFORMS = keysOf<TargetTransforms>()([
+  ...CONNECTION_TRANSFORMS,
+  "serviceAccount",
+  "namespaceLabel",
+  "object",
+]);

@@ -50,10 +50,10 @@ function wireAdmiraltyEdge(plan: TargetPlan, edge: Edge, targetClusterOf: Target
     "VirtualNodeRemoval",
     name,
     inputs,
-    source.handlerOptions(name, source.declareInOrder(key, secret, [])),
+    source.handlerOptions(source.declareInOrder(key, secret, [])),
   );
   const target = source.declareInOrder(key, [targetObject(plan, edge)], [removal]);
-  return new DynamicResource("ProxyPodGuard", name, inputs, source.handlerOptions(name, target));
+  return new DynamicResource("ProxyPodGuard", name, inputs, source.handlerOptions(target));
 }
 
 function wireAdmiralty(plan: TargetPlan, targetClusterOf: TargetClusterOf): void {

@@ -15,6 +15,8 @@ import { mountObjects, type MountObjects } from "../../src/model/tenancy/dataset
 import type { NamespacePlan, ProjectPlan } from "../../src/model/tenancy/project";
 import type { Connection } from "../connection/connection";
 import { DynamicResource } from "../kit/dynamic-resource";
+import { derived, isDeferred } from "../../src/base/placeholders";
+import { withInputs } from "../kit/inputs";
 import { ownerName, type Ownership } from "../kit/owner";
 import { optionsOf, transformed } from "../kit/transform";
 import { declareExclusion } from "../objects/exclusion";
@@ -95,7 +97,8 @@ export class TenantNamespace {
     const guardOpts = optionsOf(this.transform.guard, this.name, { parent: this.parent });
     this.resources = [...objects, ...(this.deletedBy ? [] : connection.guardRemoval(this.name, objects, guardOpts))];
     this.credentials = access.credentials;
-    connection.warnOfImpact(this.parent, (impact) => impact.ofProject(project, plan, this.labels));
+    const plainLabels = Object.fromEntries(Object.entries(this.labels).filter(([, value]) => !isDeferred(value)));
+    connection.warnOfImpact(this.parent, (impact) => impact.ofProject(project, plan, plainLabels));
     connection.warnAtPreview(this.parent, ({ impact }) => impact.otherQuotas(project, plan));
     this.warnOfUnknownStorageClasses();
     if (plan.podQueue) this.declareForApp(this.name, plan.podQueue.object, this.transform.queue);
@@ -210,7 +213,17 @@ export class TenantNamespace {
   private declareVolume(args: MountObjects["volume"]): pulumi.Resource[] {
     const { parent, transform, connection } = this;
     const volume = args.metadata.name;
-    const [name, opts] = this.namedAfter(volume, childName(this.name, args.spec.claimRef.name), this.outsideOptions());
+    const afterClaim = childName(this.name, args.spec.claimRef.name);
+    // A Pulumi name cannot wait for an output. Each form is the other's alias, so a program may switch between them.
+    const [name, opts] = isDeferred(volume)
+      ? [
+          afterClaim,
+          {
+            ...this.outsideOptions(),
+            aliases: [{ name: withInputs(derived(volume, (it) => childName(this.name, it))) }],
+          },
+        ]
+      : this.namedAfter(volume, afterClaim, this.outsideOptions());
     const declared = new PersistentVolume(...transformed(transform.datasetVolume, name, args, opts));
     const inputs = { access: connection.access, volume };
     return [declared, new DynamicResource("VolumeReservation", name, inputs, { parent, dependsOn: declared })];

@@ -13,6 +13,9 @@ import type { ConnectionTransforms } from "../connection/connection";
 import type { ExclusionTransforms } from "../objects/admission-policy";
 import type { OptionsTransform, Transform } from "../kit/transform";
 import type { ObjectTransform } from "../objects/objects";
+import { CONNECTION_TRANSFORMS } from "../connection/connection";
+import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
+import { keysOf } from "../kit/transform";
 
 /** Each runs once per cluster, and once per role or account where there are several. */
 export interface ProjectTransforms extends ConnectionTransforms, ExclusionTransforms {
@@ -39,3 +42,26 @@ export interface ProjectTransforms extends ConnectionTransforms, ExclusionTransf
   readonly token?: OptionsTransform;
   readonly guard?: OptionsTransform;
 }
+
+/** @internal */
+export const PROJECT_TRANSFORMS = keysOf<ProjectTransforms>()([
+  ...CONNECTION_TRANSFORMS,
+  ...EXCLUSION_TRANSFORMS,
+  "namespace",
+  "resourceQuota",
+  "localQuota",
+  "priorityClass",
+  "limitRange",
+  "networkPolicy",
+  "role",
+  "roleBinding",
+  "serviceAccount",
+  "namespaceMarks",
+  "pullSecret",
+  "datasetVolume",
+  "datasetClaim",
+  "queue",
+  "network",
+  "token",
+  "guard",
+]);

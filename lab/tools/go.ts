@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { join } from "node:path";
 import { ROOT } from "../paths";
 import { onPath, run } from "../shell";
-import { cached } from "./cache";
+import { cached, isCached } from "./cache";
 import { condaTool } from "./conda";
 
 type Go = (...args: string[]) => Promise<string>;
@@ -99,15 +99,25 @@ const BUILDS = {
 
 export type GoTool = keyof typeof BUILDS;
 
+const moduleOf = ({ module }: Build) => join(ROOT, "lab/toolchain", module);
+
+const pinsOf = (build: Build) =>
+  ["go.mod", "go.sum", join(build.main, "main.go")]
+    .map((file) => join(moduleOf(build), file))
+    .filter(existsSync)
+    .map((file) => readFileSync(file, "utf8"));
+
+/** How long `goTool` will take. */
+export const minutesToBuild = (program: GoTool): number =>
+  onPath(program) || isCached(program, pinsOf(BUILDS[program])) ? 0 : BUILDS[program].minutes;
+
 export async function goTool(program: GoTool): Promise<string> {
   const found = onPath(program);
   if (found) return found;
   const build: Build = BUILDS[program];
-  const cwd = join(ROOT, "lab/toolchain", build.module);
-  const sources = ["go.mod", "go.sum", join(build.main, "main.go")].map((file) => join(cwd, file)).filter(existsSync);
-  const pins = sources.map((file) => readFileSync(file, "utf8"));
+  const cwd = moduleOf(build);
   const title = `Building ${program}, once (about ${build.minutes} min)`;
-  const folder = await cached(program, pins, title, async (folder) => {
+  const folder = await cached(program, pinsOf(build), title, async (folder) => {
     const compiler = await condaTool("go");
     const env = { ...process.env, ...(build.isStatic && { CGO_ENABLED: "0" }) };
     const go: Go = (...args) => run(compiler, args, { cwd, env });

@@ -71,6 +71,7 @@ export function editorSchema(): Schema {
   };
   walk(schema, (node) => {
     delete node.required;
+    delete node.passThrough;
     if (node.type === "string" && !node.enum) Object.assign(node, { type: ["string", "number", "boolean"] });
     if (node.type === "object" || node.type === "array") Object.assign(node, { type: [node.type, "null"] });
   });

@@ -5,7 +5,7 @@ const INTRODUCTION = `# Platform file reference
 
 <!-- Generated from the schema by \`npm run generate\`. Do not edit. -->
 
-Every key of the [platform file](platform-file.md). The components take the same keys as arguments.
+Every key of the [platform file](platform-file.md). The components take the same keys as arguments, and [outputs](components.md#outputs-as-arguments) where a value says \`Input\`.
 \`NAME\` stands for a name that you choose, a quantity is written as in Kubernetes (\`500m\`, \`64Gi\`), and a secret as \`{ secret: KEY }\`.
 "Change" is the worst that an edit of the key does, as [a review](review.md#what-a-change-does) reports it.`;
 
@@ -34,6 +34,7 @@ export function referencePage(): string {
     if (schema.items) return `list of ${typeOf(schema.items as Schema)}`;
     if (schema.properties) return `map of \`${Object.keys(schema.properties).join("`, `")}\``;
     if (typeof schema.additionalProperties === "object") return `\`NAME\` to ${typeOf(schema.additionalProperties)}`;
+    if (schema.passThrough) return "text or `Input`";
     return schema.type === "string" ? "text" : String(schema.type ?? "any value");
   };
 

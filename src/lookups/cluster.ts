@@ -1,5 +1,6 @@
 /** The queries that components send to a cluster while the program runs. Lists are fetched once per cluster. */
 import { memoized } from "../base/memoize";
+import { withoutLogins } from "../base/redaction";
 import { plainVersion } from "../base/versions";
 import {
   isOutage,
@@ -38,6 +39,10 @@ export class ClusterLookups {
 
   static async connect(access: KubeAccess): Promise<ClusterLookups> {
     return new ClusterLookups(await connect(access));
+  }
+
+  get endpoint(): string {
+    return withoutLogins(this.api.config.cluster.server);
   }
 
   credentialExpiry(): Date | undefined {

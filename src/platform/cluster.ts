@@ -16,6 +16,7 @@ export interface Placement {
   readonly isOnNetwork: boolean;
   readonly network?: NetworkInfo;
   readonly organization?: string;
+  readonly hasProvider?: boolean;
   readonly now: number;
 }
 
@@ -42,10 +43,10 @@ export function planCluster(
   checkClusterMembers(spec.members, report.at("members"));
   const cloud = cloudOf(spec, placement, report);
   if (!cloud) return undefined;
-  const { network, organization, now } = placement;
+  const { network, organization, hasProvider, now } = placement;
   const project = network ? projectOn(network, spec.project, report.at("project")) : spec.project;
   refuseOtherCloudsKeys("cluster", cloud.id, spec, report);
-  const request = { name: firstName(name, spec.renamedFrom), spec, network, organization, now };
+  const request = { name: firstName(name, spec.renamedFrom), spec, network, organization, hasProvider, now };
   const planned = cloud.planCluster(request, report);
   return planned && { ...planned, cloud: cloud.id, project };
 }

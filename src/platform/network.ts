@@ -1,3 +1,4 @@
+import { passThrough } from "../schema/pass-through";
 import { addressOf, isIpv4Cidr, overlaps, prefixLengthOf, spanOf } from "../base/addresses";
 import { getOwn, sortedEntries } from "../base/data";
 import { quote } from "../base/messages";
@@ -18,7 +19,7 @@ export const networkKeys = {
   project: name
     .optional()
     .describe("The project that it counts against. A tenant's network, and all on it, is in its OpenStack project."),
-  dns: listOf(address).optional().describe("Name servers. Default: the cloud's."),
+  dns: listOf(passThrough(address)).optional().describe("Name servers. Default: the cloud's."),
   storageRange: addressing((it) => it === "none" || isIpv4Cidr(it), "an IPv4 network such as 10.0.3.0/24, or none")
     .optional()
     .describe("Kept out of DHCP, for storage systems; or `none`. Default: the last quarter."),

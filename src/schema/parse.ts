@@ -67,6 +67,8 @@ function copy(data: unknown): unknown {
 }
 
 const MISSING = "This key is missing.";
+const NOT_PLAIN =
+  "A pulumi.Output or Promise is not valid here: this value decides a name, a count or a check, which the first preview must know.";
 
 function errorsOf(issue: Issue, base: Path, data: unknown): SchemaError[] {
   const path = [...base, ...(issue.path as Path)];
@@ -91,6 +93,8 @@ function errorsOf(issue: Issue, base: Path, data: unknown): SchemaError[] {
   }
   const value = valueAt(data, path);
   if (value === undefined) return [{ path, message: MISSING, remedy: `Add it, with ${issue.message}.` }];
+  if (isOutput(value) || value instanceof Promise)
+    return [{ path, message: NOT_PLAIN, remedy: `Write ${issue.message}.` }];
   const shown = describe(value, mayBeSecret(value, path, issue.message));
   return [{ path, message: `${shown} is not valid here.`, remedy: `Write ${issue.message}.` }];
 }
@@ -119,7 +123,7 @@ function mayBeSecret(value: unknown, path: Path, expected: string): boolean {
 
 function describe(value: unknown, maybeSecret: boolean): string {
   if (value === null || value === "") return "An empty value";
-  if (isOutput(value) || value instanceof Promise) return "A pulumi.Output or Promise, which a preview cannot check,";
+
   if (Array.isArray(value)) return "This list";
   const shown = value instanceof Literal ? value.spelling : value;
   if (typeof shown === "number" || typeof shown === "boolean") return maybeSecret ? HIDDEN : String(shown);

@@ -1,4 +1,5 @@
 /** The building blocks of the schema. Each coerces YAML's scalars to its type, and says what it expects. */
+import { passThrough } from "./pass-through";
 import * as z from "zod";
 import { isIpv4, isIpv4Cidr, networkHolding } from "../base/addresses";
 import { CRON, hasRealTimes } from "../base/cron";
@@ -119,14 +120,16 @@ export const labelValue = matching(
   "up to 63 letters, digits and inner dots, dashes and underscores",
 );
 export const labels = named(labelValue, key(LABEL_KEY, LABEL_KEY_RULE));
-export const annotations = named(anyText("some text"), key(LABEL_KEY, LABEL_KEY_RULE));
+/** Labels that no rule reads. */
+export const freeLabels = named(passThrough(labelValue), key(LABEL_KEY, LABEL_KEY_RULE));
+export const annotations = named(passThrough(anyText("some text")), key(LABEL_KEY, LABEL_KEY_RULE));
 
 const tagKey = key(
   /^(?!\s)[^\p{Cc}=]{1,317}(?<!\s)$/u,
   "a name on one line, without = and with no space at either end",
 );
 const tagValue = matching(/^\P{Cc}{0,255}$/u, "up to 255 characters on one line");
-export const tags = named(tagValue, tagKey).describe(
+export const tags = named(passThrough(tagValue), tagKey).describe(
   "Free-form tags, recorded in the component's summary. On a cluster or a pool, they also become Azure tags or Nova metadata.",
 );
 

@@ -125,9 +125,10 @@ export async function inParts() {
   await startSharedLab(false, { alpha: ["split"] });
   const tofu = await openTofu();
   const [split, firstApply] = [await upInParts(), await cost(tofu("apply", "-auto-approve"))];
-  const { diff, parseOnly, review, plan, up, apply } = await changingOne(split.stacks, tofu);
   const flat = await flatUpInParts();
   await assertSameObjects(["split", "flat"]);
+  const { diff, parseOnly, review, plan, up, apply } = await changingOne(split.stacks, tofu);
+
   await stopSharedLab();
   return [
     timeRatio("`diff` of a change to one project, against `tofu plan`", diff, plan, 0.05),

@@ -1,6 +1,7 @@
 // npm run test:install. It is not part of CI: it is slow, and the newest SDKs change from day to day.
 import assert from "node:assert/strict";
-import { dirname } from "node:path";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { gt, minVersion } from "semver";
 import { shellQuoted } from "../../lab/shell";
 import { pinnedTool } from "../../lab/tools/conda";
@@ -25,6 +26,21 @@ new Network("core", { region, cidr: "10.20.0.0/22", transform: { cloud } });
 // @ts-expect-error: the SDK's own types reach the transform.
 export const misspelt: OpenStackTransforms = { server: (args) => void (args.stopBeforeDestory = true) };
 `;
+
+const PACKAGE_MANAGERS = [
+  ["pnpm@10", "pnpm add", {}],
+  [
+    "yarn@1",
+    "yarn add --ignore-scripts --registry $YARN_NPM_REGISTRY_SERVER",
+    { ".yarnrc": "disable-self-update-check true\n" },
+  ],
+  [
+    "@yarnpkg/cli-dist@4",
+    "yarn add",
+    { "yarn.lock": "", ".yarnrc.yml": "nodeLinker: node-modules\nenableScripts: false\n" },
+  ],
+];
+const YARN_IN_TESTS = { YARN_ENABLE_TELEMETRY: "false" };
 
 const showVersions = (user, names) =>
   console.log(`      ${names.map((name) => `${name} ${user.versionOf(name)}`).join(", ")}`);
@@ -67,6 +83,23 @@ describe("the package, outside the checkout", () => {
     await project.type("npx --no -- tsc --skipLibCheck false");
     await deployReadme(project, cluster);
   });
+
+  for (const [manager, add, files] of PACKAGE_MANAGERS) {
+    it(`deploys, refreshes and destroys from the packed file, installed by ${manager}`, async () => {
+      const tools = Consumer.start({});
+      await tools.type(`npm install ${manager}`);
+      const registry = (await tools.type("npm config get registry")).trim();
+      const env = { ...cluster.env, YARN_NPM_REGISTRY_SERVER: registry, ...YARN_IN_TESTS };
+      const user = readmeProject(Consumer.start(env, [join(tools.folder, "node_modules/.bin")]), "commonjs");
+      for (const [file, text] of Object.entries(files)) writeFileSync(join(user.folder, file), text);
+      const sdks = SDKS.map((name) => `${name}@${devDependencies[name]}`);
+      await user.type(
+        `${add} pulumi-gpu-platform@file:${await packedFile()} ${sdks.join(" ")} ${COMPILER} @types/node@20`,
+      );
+      await user.type("node_modules/.bin/tsc");
+      await deployReadme(user, cluster, () => user.type("pulumi refresh"));
+    });
+  }
 
   it("deploys a project that the checkout's own init wrote, which links the checkout", async () => {
     const user = Consumer.start(cluster.env);

@@ -16,7 +16,7 @@ describe("npm start", () => {
   beforeEach(() => (folder = join(folderWith(), "lab")));
   afterEach(() => main("stop").done);
 
-  it("deploys the local environment, changes nothing the second time, and prints commands that work", async () => {
+  it("deploys the local environment, changes nothing the second time, and prints commands that work, of which `status` finds all healthy", async () => {
     const [one, two] = await Promise.all([main("start").done, main("start").done]);
     assert.deepEqual([one.code, two.code], [0, 0], one.output + two.output);
     const [first, second] = /created/.test(one.output) ? [one, two] : [two, one];
@@ -27,7 +27,9 @@ describe("npm start", () => {
     assert.match(first.stdout, /virtual cluster in vcluster-sandbox: may use 7 nvidia.com\/mig-1g.10gb\n/);
     assert.match(first.stdout, /target vision\/overflow-train\n/);
     assert.match(readFileSync(join(folder, "report.html"), "utf8"), /GPUs of local[^]*title="train-3: healthy/);
-    assert.match(second.output, /Resources:\s+\d+ unchanged/);
+    assert.match(first.stdout, /^stacks\/local.yaml is deployed. Resources: \d+ created;/);
+    assert.ok(first.output.split("\n").length < 40, first.output);
+    assert.match(second.stdout, /Resources: \d+ unchanged;/);
     assert.doesNotMatch(second.output, /Starting the control planes/);
 
     const commands = second.stdout
@@ -68,6 +70,7 @@ describe("npm start", () => {
   it("says what to install when it has no way to get a tool", async () => {
     const { code, output } = await main("start", { PATH: folderWith(), XDG_CACHE_HOME: folderWith() }).done;
     assert.equal(code, 1);
+    assert.match(output, /takes about 17 minutes[^]*install the Pulumi CLI, which saves 14 minutes/);
     assert.match(output, /The lab needs go. Put it on PATH, or install micromamba, mamba or conda/);
   });
 });

@@ -52,7 +52,7 @@ export class AddedPools implements PoolBuilder {
       ignoreChanges: ["vnetSubnetID", "podSubnetID"],
       after: [origin],
     });
-    return { resources: [made] };
+    return { resources: [made], cloudIds: { agentPool: made.id } };
   }
 
   private async lookUp() {

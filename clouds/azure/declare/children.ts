@@ -20,7 +20,10 @@ export interface Group {
   readonly ready: readonly pulumi.Input<pulumi.Resource>[];
 }
 
-export const transformsOf = ({ transform }: ParentComponent) => (transform?.cloud ?? {}) as AzureTransforms;
+export const transformsOf = ({ transform }: ParentComponent): AzureTransforms => ({
+  ...transform?.cloud,
+  ...transform?.azure,
+});
 
 type Options = Omit<pulumi.CustomResourceOptions, "dependsOn"> & {
   readonly after?: readonly pulumi.Input<pulumi.Resource>[];

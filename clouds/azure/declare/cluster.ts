@@ -47,6 +47,7 @@ export class AksCluster implements BuiltCluster {
   readonly clusterResource: ManagedCluster;
   readonly kubeconfig: pulumi.Output<string>;
   readonly details: AksDetails;
+  readonly cloudIds: BuiltCluster["cloudIds"];
   private readonly rules: pulumi.CustomResource;
   private readonly address: { resourceGroupName: string; resourceName: string };
   /** The cluster as it was before this run. */
@@ -93,6 +94,7 @@ export class AksCluster implements BuiltCluster {
       protect: plan.isProtected || undefined,
     };
     this.clusterResource = new ManagedCluster(...children.of(transform.managedCluster, undefined, args, options));
+    this.cloudIds = { managedCluster: this.clusterResource.id, identity: identity.id };
     this.writes = new WriteOrder(children, this.rules, "writes");
     this.declareMaintenance();
 
@@ -129,7 +131,7 @@ export class AksCluster implements BuiltCluster {
         children.dynamic("Protection", {}, { after: [pool], protect: plan.isProtected || undefined }),
       ],
     });
-    return { resources: [made] };
+    return { resources: [made], cloudIds: { agentPool: made.id } };
   }
 
   onConnected(connection: Connection): void {

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { stalePoolsProblem, staleSettingsProblem, type LiveCluster, type LivePool } from "../rules/live";
 import { Failure } from "../../../src/base/failure";
-import { hasEngine } from "./engine";
+import { isMocked } from "../../../components/kit/mocks";
 import { FORCES_NEW } from "./managed-cluster";
 
 const poolsIn = (props: Record<string, unknown> | undefined) => (props?.agentPoolProfiles ?? []) as LivePool[];
@@ -11,7 +11,7 @@ const poolsIn = (props: Record<string, unknown> | undefined) => (props?.agentPoo
  * sees what an update is about to send, so this one compares that with the live cluster.
  */
 export function refusingStaleInputs(name: string, lookUp: () => Promise<LiveCluster>): pulumi.ResourceHookBinding {
-  if (!hasEngine()) return {};
+  if (isMocked()) return {};
   const check: pulumi.ResourceHookFunction = async ({ newInputs, oldOutputs }) => {
     const live = await lookUp();
     const problem =

@@ -13,9 +13,9 @@ import type { VirtualNetworkArgs } from "@pulumi/azure-native/network/virtualNet
 import type { ProviderArgs } from "@pulumi/azure-native/provider";
 import type { ResourceGroupArgs } from "@pulumi/azure-native/resources/resourceGroup";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Transform } from "../../../components/kit/transform";
+import { keysOf, type Transform } from "../../../components/kit/transform";
 
-/** The type of `transform.cloud` on Azure. Each component calls only the transforms for its own children. */
+/** The type of `transform.azure`, and of `transform.cloud` on Azure. Each component calls only the transforms for its own children. */
 export type AzureTransforms = {
   readonly provider?: Transform<ProviderArgs, pulumi.ResourceOptions>;
   readonly resourceGroup?: Transform<ResourceGroupArgs>;
@@ -37,3 +37,27 @@ export type AzureTransforms = {
   /** The library's own dynamic resources. Only their options can change. */
   readonly dynamic?: Transform<{ readonly kind: string }>;
 };
+
+declare module "../../builder-contract" {
+  interface CloudTransforms {
+    readonly azure?: AzureTransforms;
+  }
+}
+
+/** @internal */
+export const TRANSFORMS = keysOf<AzureTransforms>()([
+  "provider",
+  "resourceGroup",
+  "virtualNetwork",
+  "subnet",
+  "securityGroup",
+  "securityRule",
+  "identity",
+  "roleAssignment",
+  "federatedCredential",
+  "managedCluster",
+  "maintenance",
+  "placementGroup",
+  "agentPool",
+  "dynamic",
+]);

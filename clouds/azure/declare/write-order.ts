@@ -3,7 +3,7 @@ import { childName } from "../../../src/base/names";
 import { resourceNameOf, typeOf } from "../../../src/state/record";
 import { declaredNext } from "../../../components/kit/declared";
 import { Children } from "./children";
-import { hasEngine } from "./engine";
+import { isMocked } from "../../../components/kit/mocks";
 
 const TYPE = "gpu-platform:azure:WriteOrder";
 
@@ -66,7 +66,7 @@ export class WriteOrder {
       await Promise.all((await declared).map(urnOf));
       await this.last;
       // Under mocks there is no stack to look up.
-      const stack = hasEngine() ? pulumi.runtime.getStackResource() : undefined;
+      const stack = isMocked() ? undefined : pulumi.runtime.getStackResource();
       return stack ? asWhole(stack) : this.whole;
     });
     this.guards.guard([...after, last], "cluster");

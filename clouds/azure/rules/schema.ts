@@ -1,3 +1,4 @@
+import { passThrough } from "../../../src/schema/pass-through";
 import * as z from "zod";
 import { WEEKDAYS } from "../../../src/base/time";
 import { defaultsOf, optIn, withDefault } from "../../../src/schema/defaults";
@@ -24,8 +25,8 @@ export const azureRegion = section({
       matching(/^[a-z0-9]+$/, "a location such as westeurope"),
     )
     .describe("Such as `westeurope`. Cannot change."),
-  subscriptionId: uuid.optional().describe("Default: that of the Azure CLI, or of `ARM_SUBSCRIPTION_ID`."),
-  tenantId: uuid.optional().describe("Default: that of the credentials."),
+  subscriptionId: passThrough(uuid).optional().describe("Default: that of the Azure CLI, or of `ARM_SUBSCRIPTION_ID`."),
+  tenantId: passThrough(uuid).optional().describe("Default: that of the credentials."),
   resourceGroup: matching(/^[\w.()-]{0,89}[\w()-]$/, "a resource group's name")
     .optional()
     .describe("One that exists. Default: the region makes its own."),
@@ -45,7 +46,7 @@ export const aks = section({
     .optional()
     .describe("The pool that AKS itself needs. It is set when the cluster is made; later edits only draw a warning."),
   entra: section({
-    adminGroups: listOf(uuid).describe(
+    adminGroups: listOf(passThrough(uuid)).describe(
       "Object IDs of the groups that are cluster admins. Whoever runs Pulumi must be in one.",
     ),
     login: withDefault(

@@ -27,9 +27,9 @@ export function existingCluster(
 }
 
 export function planExistingCluster(
-  { spec: { existing = {}, distribution } }: ClusterRequest<undefined>,
+  { spec: { existing = {}, distribution }, hasProvider }: ClusterRequest<undefined>,
   report: ProblemReport,
 ) {
-  checkAccess(existing, report.at("existing"));
+  if (!hasProvider) checkAccess(existing, report.at("existing"));
   return existingCluster(existing, distribution);
 }

@@ -5,10 +5,15 @@ import { isPem } from "../client/transport";
 import { CloudLookups, type CloudAccess } from "../lookups/lookups";
 import type { ParentComponent } from "../../builder-contract";
 import { applyLookUp } from "../../../components/kit/failures";
+import { withInputs } from "../../../components/kit/inputs";
+import { isMocked, unknownOutput } from "../../../components/kit/mocks";
 import { transformed } from "../../../components/kit/transform";
 import type { OpenStackTransforms } from "./transforms";
 
-export const transformsOf = ({ transform }: ParentComponent) => (transform?.cloud ?? {}) as OpenStackTransforms;
+export const transformsOf = ({ transform }: ParentComponent): OpenStackTransforms => ({
+  ...transform?.cloud,
+  ...transform?.openstack,
+});
 
 /** How often the provider repeats a request that met a broken connection or a rate limit. */
 const PROVIDER_RETRIES = 3;
@@ -20,7 +25,7 @@ function providerArgs(access: pulumi.Output<CloudAccess>): ProviderArgs {
     cloud: arg((it) => it.cloud),
     region: arg((it) => it.regionName),
     // The provider does not follow the `interface` of clouds.yaml by itself.
-    endpointType: arg((it) => (it.auth ? it : credentialsOf(it)).endpointType),
+    endpointType: arg((it) => (it.auth || isMocked() ? it : credentialsOf(it)).endpointType),
     cacertFile: arg((it) => it.caFile),
     cert: arg((it) => it.certFile),
     key: arg((it) => it.keyFile).apply((key) => (key && isPem(key) ? pulumi.secret(key) : pulumi.output(key))),
@@ -63,13 +68,14 @@ export class Account {
   }
 
   /**
-   * Queries the cloud. Unknown while the credentials or `about` are. A `Failure` stops the program with its message.
+   * Queries the cloud. Unknown while the credentials or `about` are, and under mocks. A `Failure` stops the program with its message.
    */
   query<About, T>(
     about: About,
     lookUp: (cloud: CloudLookups, about: pulumi.Unwrap<About>) => Promise<T> | T,
   ): pulumi.Output<T> {
-    const known = pulumi.output(about).apply((value) => ({ get: () => value }));
+    if (isMocked()) return unknownOutput();
+    const known = pulumi.output(withInputs(about)).apply((value) => ({ get: () => value }));
     return applyLookUp(`Region "${this.region}"`, pulumi.all([this.lookups, known]), ([lookups, value]) =>
       lookUp(lookups.get(), value.get()),
     );

@@ -134,6 +134,11 @@ export function declareCluster(given: DeclareContext, plan: KubeadmPlan, network
 
   return {
     clusterResource,
+    cloudIds: {
+      nodesSecurityGroup: groups.nodes.id,
+      controlSecurityGroup: groups.control.id,
+      workersSecurityGroup: groups.workers.id,
+    },
     // Unknown until the cluster is bootstrapped, so that no preview queries an API that does not exist yet.
     kubeconfig: pulumi.all([kubeconfig, bootstrapped.id]).apply(([text]) => text),
     details: {

@@ -11,6 +11,7 @@ import type { KubeAccess } from "../../../src/lookups/cluster";
 import type { InputsOf } from "../../../components/kit/dynamic-resource";
 import type { BuiltPool, NetworkIds } from "../../builder-contract";
 import { nodeLabelsAndTaints } from "../../../components/objects/node-labels";
+import { withInputs } from "../../../components/kit/inputs";
 import type { Children } from "./children";
 import { declareRules, declareSecurityGroup } from "./firewall";
 import { addressOf, ServerSet } from "./server-set";
@@ -64,6 +65,7 @@ export class NodeSet {
     const { children, cluster, plan, virtualAddress } = this;
     const { host, keys, access, clusterResource, after } = joinContext;
     const pool = "pool" in role ? role.pool : undefined;
+    const given = withInputs({ oidc: cluster.oidc, sshKeys: plan.settings.sshKeys });
     const memberships: pulumi.Resource[] = [];
     const machines: Record<string, pulumi.Output<string>> = {};
     for (const [index, { server, port }] of this.servers.serverPorts.entries()) {
@@ -71,19 +73,23 @@ export class NodeSet {
       const foundsCluster =
         index === 0 && "isBootstrapped" in role ? role.isBootstrapped.apply((it) => !it) : pulumi.output(false);
       const userData = pulumi
-        .all([host, keys, addressOf(port), foundsCluster, virtualAddress])
-        .apply(([host, keys, address, foundsCluster, virtualAddress]) =>
-          nodeUserData(cluster, plan, {
-            name,
-            address,
-            host,
-            virtualAddress,
-            keys,
-            foundsCluster,
-            isControlPlane: !pool,
-            labels: pool?.labels ?? {},
-            taints: pool?.taints ?? [],
-          }),
+        .all([host, keys, addressOf(port), foundsCluster, virtualAddress, given])
+        .apply(([host, keys, address, foundsCluster, virtualAddress, { oidc, sshKeys }]) =>
+          nodeUserData(
+            { ...cluster, oidc },
+            { ...plan, settings: { ...plan.settings, sshKeys } },
+            {
+              name,
+              address,
+              host,
+              virtualAddress,
+              keys,
+              foundsCluster,
+              isControlPlane: !pool,
+              labels: pool?.labels ?? {},
+              taints: pool?.taints ?? [],
+            },
+          ),
         );
       const before = memberships.filter((_, earlier) => earlier === index - plan.maxUnavailable);
       // Adding servers to a pool removes no capacity, so new ones need not wait for each other.
@@ -118,7 +124,7 @@ export class NodeSet {
       memberships.push(children.dynamic("Member", inputs, [], { ...options, after: guards }));
     }
     if (pool) children.dynamic("Protection", {}, [], { after: memberships, protect: cluster.isProtected || undefined });
-    return { resources: memberships, machines };
+    return { resources: memberships, machines, cloudIds: machines };
   }
 
   /**

@@ -27,7 +27,8 @@ import type { DeclareContext } from "./context";
 import { DEPTH, CredentialGuards } from "./credential-guards";
 import { declareNetwork } from "./network";
 import { declareTenant, type OpenStackTenant, type TenantCredentials, tenantOf } from "./tenant";
-import { ifKnown } from "./waiting";
+import { ifKnown, withInputs } from "../../../components/kit/inputs";
+import { isMocked } from "../../../components/kit/mocks";
 
 /** With `cloud` or environment variables, no credential is stored in state, so none can go stale there. */
 function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Output<CloudAccess> {
@@ -44,7 +45,7 @@ function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Ou
         application_credential_id: auth.applicationCredentialId,
         application_credential_secret: secretValue(auth.applicationCredentialSecret),
       };
-  return pulumi.output({ cloud, regionName, caFile, auth: auth && { auth_url: auth.url, ...credentials } });
+  return pulumi.output(withInputs({ cloud, regionName, caFile, auth: auth && { auth_url: auth.url, ...credentials } }));
 }
 
 /**
@@ -59,7 +60,7 @@ function verified(region: string, credentials: pulumi.Output<CloudAccess>, gate:
   });
   return pulumi.all([credentials, deployedTo]).apply(async ([value, deployedTo]): Promise<CloudAccess> => {
     const access = { ...value, deployedTo };
-    await withPlainFailure(`Region ${quote(region)}`, () => connect(access));
+    if (!isMocked()) await withPlainFailure(`Region ${quote(region)}`, () => connect(access));
     return access;
   });
 }

@@ -3,6 +3,7 @@ import { ServerGroup, type ServerGroupArgs } from "@pulumi/openstack/compute/ser
 import { Port } from "@pulumi/openstack/networking/port";
 import { getVersion } from "@pulumi/openstack/utilities";
 import * as pulumi from "@pulumi/pulumi";
+import { isMocked } from "../../../components/kit/mocks";
 import { contentHash } from "../../../src/base/names";
 import { isAdopting } from "../../../src/providers/runtime/adoption";
 import type { NetworkIds } from "../../builder-contract";
@@ -14,7 +15,8 @@ import { type ChildOptions, type Children, inNeutron } from "./children";
 import type { DeclareContext } from "./context";
 import { furtherPortsOf } from "./further-ports";
 import { planChanges, refuseUnbootable, type ServerChange } from "./server-changes";
-import { ifKnown } from "./waiting";
+import { ifKnown, withInputs } from "../../../components/kit/inputs";
+import { derived } from "../../../src/base/placeholders";
 
 export interface SetOptions {
   readonly groupIds: pulumi.Input<string>[];
@@ -67,7 +69,7 @@ export const policiesFor = (sdkVersion: string, policy: string) =>
 const hashOf = (ids: pulumi.Output<string>[]) => pulumi.all(ids).apply((all) => contentHash(all));
 
 /** With one unknown value, the provider takes all the metadata for unknown, and a preview shows no replacement. */
-const knownHashOf = async (ids: pulumi.Output<string>[]) => (await ifKnown(hashOf(ids))) ?? "of new ports";
+const knownOr = async (hash: pulumi.Output<string>, otherwise: string) => (await ifKnown(hash)) ?? otherwise;
 
 export const addressOf = (of: Port): pulumi.Output<string> => of.allFixedIps.apply(([first = ""]) => first);
 
@@ -81,9 +83,9 @@ export class ServerSet<S extends Server = Server> {
   /** By server. */
   private readonly furtherPortIds: ReadonlyMap<string, pulumi.Output<string>[]>;
   private readonly imageId: pulumi.Output<string>;
-  private readonly settings: string;
+  private readonly settings: pulumi.Output<string>;
   private readonly children: Children;
-  private readonly onError: pulumi.ErrorHook;
+  private readonly hooks: pulumi.ResourceHookBinding;
   private readonly group?: ServerGroup;
 
   constructor(
@@ -96,7 +98,7 @@ export class ServerSet<S extends Server = Server> {
     const { cloudName: name, flavor, antiAffinity, ownerTags } = plan;
     const { account, owner } = children;
     this.children = children;
-    this.onError = explainBootFailures(children, name);
+    this.hooks = isMocked() ? {} : { onError: [explainBootFailures(children, name)] };
     const existing = account.query({}, (cloud) => (isAdopting() ? cloud.servers({ tags: ownerTags.join() }) : []));
     const inUse = isAdopting() ? existing.apply(([first]) => first?.metadata[image] ?? "") : undefined;
     const inputs = {
@@ -109,7 +111,7 @@ export class ServerSet<S extends Server = Server> {
     };
     const pin = children.dynamic("ImagePin", inputs, ["imageId", "firstFlavor"]);
     this.imageId = pin.output("imageId");
-    this.settings = settingsHash(plan, revision);
+    this.settings = pulumi.output(withInputs(derived(revision, (it) => settingsHash(plan, it))));
     this.serverPorts = plan.servers.map((server) => ({
       server,
       port: this.declarePort(server, setOptions),
@@ -212,7 +214,7 @@ export class ServerSet<S extends Server = Server> {
       userData:
         userData === undefined
           ? undefined
-          : pulumi.output(userData).apply((text) => Buffer.from(text).toString("base64")),
+          : pulumi.output(withInputs(userData)).apply((text) => Buffer.from(text).toString("base64")),
       keyPair,
       configDrive,
       powerState: power === "on" ? "active" : "shutoff",
@@ -221,15 +223,15 @@ export class ServerSet<S extends Server = Server> {
         ...metadata,
         [image]: imageId,
         [port]: portId,
-        ...(further.length > 0 && { [furtherPorts]: knownHashOf(further) }),
-        [settings]: this.settings,
+        ...(further.length > 0 && { [furtherPorts]: knownOr(hashOf(further), "of new ports") }),
+        [settings]: knownOr(this.settings, "of new settings"),
         [attempt]: this.changes.apply((all) => String(all.find((it) => it.name === name)?.attempt)),
         [SERVER_MARKS.flavor]: flavor.name,
         ...(isToReplace && { [replaced]: "true" }),
       },
     };
     const foundBy = { service: "Nova", path: "/servers", query: { name }, fields: { name } } as const;
-    const options = { ...REPLACEMENT, after, foundBy, hooks: { onError: [this.onError] } };
+    const options = { ...REPLACEMENT, after, foundBy, hooks: this.hooks };
     const [resourceName, final, opts] = children.of(children.transform.server, key, args, options);
     // The metadata does not track a value that a transform has changed, so such a value is not ignored.
     const declared = { flavorName: flavor.name, imageId };

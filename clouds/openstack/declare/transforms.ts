@@ -2,9 +2,9 @@
 import type { compute, identity, loadbalancer, networking, ProviderArgs } from "@pulumi/openstack";
 import type * as pulumi from "@pulumi/pulumi";
 import type { RandomPasswordArgs } from "@pulumi/random";
-import type { Transform } from "../../../components/kit/transform";
+import { keysOf, type Transform } from "../../../components/kit/transform";
 
-/** The type of `transform.cloud` on OpenStack. Each component calls only the transforms for its own children. */
+/** The type of `transform.openstack`, and of `transform.cloud` on OpenStack. Each component calls only the transforms for its own children. */
 export type OpenStackTransforms = {
   readonly provider?: Transform<ProviderArgs, pulumi.ResourceOptions>;
   readonly project?: Transform<identity.ProjectArgs>;
@@ -33,3 +33,37 @@ export type OpenStackTransforms = {
   /** The library's own dynamic resources, such as a VLAN network or an image's pin. Only their options can change. */
   readonly dynamic?: Transform<{ readonly kind: string }>;
 };
+
+declare module "../../builder-contract" {
+  interface CloudTransforms {
+    readonly openstack?: OpenStackTransforms;
+  }
+}
+
+/** @internal */
+export const TRANSFORMS = keysOf<OpenStackTransforms>()([
+  "provider",
+  "project",
+  "user",
+  "password",
+  "roleAssignment",
+  "computeQuota",
+  "networkQuota",
+  "network",
+  "subnet",
+  "router",
+  "routerInterface",
+  "securityGroup",
+  "securityGroupRule",
+  "port",
+  "furtherPort",
+  "floatingIp",
+  "serverGroup",
+  "server",
+  "loadBalancer",
+  "listener",
+  "loadBalancerPool",
+  "loadBalancerMembers",
+  "monitor",
+  "dynamic",
+]);

@@ -1,3 +1,4 @@
+import { passThrough } from "../../../src/schema/pass-through";
 import { builtClusterKeys } from "../../../src/model/infra/cluster-schema";
 import { antiAffinityKey, drainTimeoutKey, nodeKeys, nodeSettings } from "../../../src/model/infra/machine-schema";
 import { amounts } from "../../../src/model/quota/schema";
@@ -19,13 +20,15 @@ import {
 /** The keys of the platform file that only OpenStack has. */
 
 const auth = section({
-  url: url("https", "http").describe("Keystone's address."),
-  username: text.optional().describe("With `password` and `project`."),
+  url: passThrough(url("https", "http")).describe("Keystone's address."),
+  username: passThrough(text).optional().describe("With `password` and `project`."),
   password: secret.optional().describe("The user's password."),
-  project: text.optional().describe("The OpenStack project's name."),
+  project: passThrough(text).optional().describe("The OpenStack project's name."),
   userDomain: withDefault(text, "Default"),
   projectDomain: text.optional().describe("Default: the user's domain."),
-  applicationCredentialId: text.optional().describe("In place of a user, with `applicationCredentialSecret`."),
+  applicationCredentialId: passThrough(text)
+    .optional()
+    .describe("In place of a user, with `applicationCredentialSecret`."),
   applicationCredentialSecret: secret.optional().describe("The application credential's secret."),
 }).meta({ id: "OpenStackLogin" });
 
@@ -110,7 +113,9 @@ export const openStackClusterKeys = {
       "Whose application credential the cluster gets: a new user's, which needs an admin, or that of the user who runs Pulumi.",
     ),
     ...cloudUserKeys,
-    applicationCredentialId: text.optional().describe("One that you created, in place of `user` and `roles`."),
+    applicationCredentialId: passThrough(text)
+      .optional()
+      .describe("One that you created, in place of `user` and `roles`."),
     applicationCredentialSecret: secret.optional().describe("That application credential's secret."),
   })
     .meta({ id: "ClusterCredentialsSpec" })

@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
 import { chartValues } from "../../schema/chart-values";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
@@ -33,7 +34,7 @@ const appName = z
 const appState = onOrOff("external");
 
 const repositoryCredentials = {
-  username: text.optional().describe("For a private repository."),
+  username: passThrough(text).optional().describe("For a private repository."),
   password: secret.optional().describe("For a private repository."),
   caFile: text.optional().describe("Path of a private CA's certificate."),
 };

@@ -8,8 +8,8 @@ import type { ManifestEdits } from "./manifest";
 import type { PullSecretPaths } from "./pulling";
 
 /** A cluster's keys that are for its bundle. */
-export type BundleSettings = Pick<
-  ClusterSpec,
+export type BundleSettings<Text = string> = Pick<
+  ClusterSpec<Text>,
   | "autoUpgrade"
   | "allowDowngrade"
   | "apps"

@@ -1,4 +1,5 @@
 /** The settings of a cluster that its bundle acts on. */
+import { passThrough } from "../../schema/pass-through";
 import { isAddressRange, isCidr } from "../../base/addresses";
 import { WEEKDAYS } from "../../base/time";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
@@ -67,12 +68,14 @@ const gpuMetrics = section({
 }).meta({ id: "GpuMetricsSpec" });
 
 export const bucketKeys = {
-  bucket: matching(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "an S3 bucket's name").describe("An S3 bucket that exists."),
-  prefix: matching(/^[\w.-]+(\/[\w.-]+)*$/, "a path such as backups/train")
+  bucket: passThrough(matching(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "an S3 bucket's name")).describe(
+    "An S3 bucket that exists.",
+  ),
+  prefix: passThrough(matching(/^[\w.-]+(\/[\w.-]+)*$/, "a path such as backups/train"))
     .optional()
     .describe("Default: the cluster's name."),
-  endpoint: url("https", "http").optional().describe("For stores other than AWS."),
-  region: withDefault(matching(/^[\w.-]+$/, "a region's name"), "us-east-1"),
+  endpoint: passThrough(url("https", "http")).optional().describe("For stores other than AWS."),
+  region: withDefault(passThrough(matching(/^[\w.-]+$/, "a region's name")), "us-east-1"),
   accessKey: secret.describe("The access key's ID."),
   secretKey: secret.describe("The secret access key."),
 };

@@ -1,6 +1,6 @@
-import { canonicalJson, compareText, groupBy } from "../../base/data";
+import { canonicalJson, compareText, groupBy, sortedUnique } from "../../base/data";
 import { list, quote } from "../../base/messages";
-import type { ProblemReport } from "../../base/problems";
+import { ProblemReport } from "../../base/problems";
 import { formerNames, NameClaims } from "../../base/renaming";
 import { mayUse } from "./exclusivity";
 import { nodesAre } from "./node-ranges";
@@ -34,6 +34,10 @@ export function planClusterGpus(unordered: readonly Pool[], report: ProblemRepor
   checkSharesUnderOneName(offers, report);
   return { ...naming, pools, offers };
 }
+
+/** The resources that a pool offers in a cluster with these other pools. */
+export const resourcesOf = (pool: Pool, others: readonly Pool[]): string[] =>
+  sortedUnique(offersOf(pool, planClusterGpus([pool, ...others], new ProblemReport())).map(({ resource }) => resource));
 
 export function hasPool({ pools }: ClusterGpus, trait: Vendor | "mig" | "hami" | "rdma"): boolean {
   if (trait === "rdma") return pools.some(({ rdma }) => rdma);

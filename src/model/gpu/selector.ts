@@ -4,6 +4,7 @@ import { quote } from "../../base/messages";
 import type { ProblemReport } from "../../base/problems";
 import { VIRTUAL_NODE_LABEL } from "../../kubernetes/labels";
 import { type KubeNode, nameOf } from "../../kubernetes/node";
+import type { Pool } from "./pool";
 
 type Labels = Readonly<Record<string, string>>;
 
@@ -43,11 +44,11 @@ export function membersOf<Node extends KubeNode>(
 
 /** The pools of one cluster, so that no selector takes another pool's nodes. */
 export class PoolSelectors {
-  private readonly pools: { pool: Membership; carried: Labels }[] = [];
+  private readonly pools: { pool: Pool; carried: Labels }[] = [];
   private readonly selecting: typeof this.pools = [];
 
   /** Refuses the overlaps that are certain. Any other depends on the nodes' labels, so the preview looks for it. */
-  add(pool: Membership, report: ProblemReport): void {
+  add(pool: Pool, report: ProblemReport): void {
     const added = { pool, carried: { ...pool.selector, ...pool.labels } };
     const takesAll = ({ pool: { selector } }: typeof added, { carried }: typeof added) =>
       selector !== undefined && isPartOf(selector, carried);
@@ -66,7 +67,7 @@ export class PoolSelectors {
       );
   }
 
-  besides(pool: Membership): Membership[] {
+  besides(pool: Pool): Pool[] {
     return this.pools.map((it) => it.pool).filter((it) => it !== pool);
   }
 }

@@ -73,5 +73,7 @@ export interface ClusterRequest<Network> {
   readonly spec: ClusterSpec;
   readonly network: Network;
   readonly organization: string | undefined;
+  /** Set if the program brings its own Kubernetes provider. */
+  readonly hasProvider?: boolean;
   readonly now: number;
 }

@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { isIpv4, isIpv4Cidr } from "../../base/addresses";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import {
@@ -55,7 +56,7 @@ export const computePoolKeys = {
   userData: either("some text, or { secret: KEY }", text, secret)
     .optional()
     .describe("For cloud-init. Edits reach new servers only."),
-  keyPair: text.optional().describe("A Nova key pair of the region's user. Edits reach new servers only."),
+  keyPair: passThrough(text).optional().describe("A Nova key pair of the region's user. Edits reach new servers only."),
   ...powerKeys,
   servers: named(
     section({ ...powerKeys, power: onOrOff().optional().describe("Default: the pool's.") }).meta({ id: "ServerSpec" }),

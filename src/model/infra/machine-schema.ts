@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { z } from "zod";
 import { defaultsOf, withDefault } from "../../schema/defaults";
 import {
@@ -23,7 +24,7 @@ import { poolSize } from "../gpu/schema";
 /** The keys of machines that a cloud creates, for each cloud that does. */
 
 const image = section({
-  id: uuid.optional().describe("Exactly this image, in place of a search."),
+  id: passThrough(uuid).optional().describe("Exactly this image, in place of a search."),
   distro: text.optional().describe("Such as `ubuntu`."),
   version: text.optional().describe("The distribution's version, such as `24.04`."),
   gpuDriver: flag
@@ -112,7 +113,9 @@ export const nodeSettings = section({
     .optional()
     .describe("What is kept for the kubelet, containerd and the operating system."),
   sshKeys: listOf(
-    matching(/^(ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z0-9+/=]+( .*)?$/, "a public key on one line, as in id_ed25519.pub"),
+    passThrough(
+      matching(/^(ssh|ecdsa|sk)-[\w@.-]+ [A-Za-z0-9+/=]+( .*)?$/, "a public key on one line, as in id_ed25519.pub"),
+    ),
   )
     .optional()
     .describe("For emergencies; opens SSH to the network. Edits reach new nodes only."),

@@ -1,9 +1,10 @@
+import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, withDefault } from "../../schema/defaults";
 import { listOf, matching, section, text, url } from "../../schema/values";
 
 export const oidc = section({
-  issuer: url("https").describe("The issuer's URL, exactly as its tokens give it."),
-  clientId: text.describe("A public client, whose ID is the tokens' audience."),
+  issuer: passThrough(url("https")).describe("The issuer's URL, exactly as its tokens give it."),
+  clientId: passThrough(text).describe("A public client, whose ID is the tokens' audience."),
   usernameClaim: withDefault(text, "email", "The claim that `user:` members name."),
   groupsClaim: withDefault(text, "groups", "The claim that `group:` members name."),
   scopes: withDefault(

@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import { dnsName, duration, labels, matching, quantity, section, wholeNumber } from "../../schema/values";
 
@@ -6,7 +7,9 @@ export const maxTemperature = withDefault(wholeNumber(30, 120), 85, "Alerts abov
 export const monitoring = section({
   retention: withDefault(duration, "45d", "How long Prometheus keeps its data, and so how far back a report can look."),
   size: withDefault(quantity, "50Gi", "Of Prometheus's volume. It is set when the volume is made."),
-  storageClass: dnsName.optional().describe("Of that volume, likewise. Default: the cluster's default class."),
+  storageClass: passThrough(dnsName)
+    .optional()
+    .describe("Of that volume, likewise. Default: the cluster's default class."),
   external: section({
     service: matching(
       /^[a-z0-9-]+\/[a-z0-9-]+:[a-z0-9-]+$/,

@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import { anyKey, anyText, listOf, matching, named, objectName, oneOf, section } from "../../schema/values";
 
@@ -5,7 +6,7 @@ export const csiDriver = matching(/^[a-zA-Z0-9]([\w./-]{0,61}[a-zA-Z0-9])?$/, "a
 export const mountOptions = listOf(
   matching(/^(?!r[ow]$)[\w.:=-]+$/, "one option such as nfsvers=4.1, but not ro or rw"),
 );
-export const parameters = named(anyText("some text"), anyKey);
+export const parameters = named(passThrough(anyText("some text")), anyKey);
 
 const storageClass = section({
   provisioner: csiDriver.describe("The CSI driver, which you install. Changing it replaces the class."),

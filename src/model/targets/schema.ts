@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import { duration, listOf, matching, name, named, oneOf, section, tags, text, url } from "../../schema/values";
 
@@ -8,7 +9,7 @@ export const targetKeys = {
   scheduler: withDefault(oneOf("admiralty", "kueue"), "admiralty", "Admiralty sends pods, and MultiKueue whole jobs."),
   clusterWide: optIn("With Admiralty: lets the source act in every namespace of a target."),
   optional: listOf(name).optional().describe("Targets whose failure is only a warning."),
-  addresses: named(url("https"))
+  addresses: named(passThrough(url("https")))
     .optional()
     .describe("By target: its API as the source's pods reach it. Default: as Pulumi does."),
   excludeLabels: listOf(matching(/^[\w./-]+$/, "the start of a label's key"))

@@ -2,6 +2,7 @@
 import { getOwn, sortedEntries, sortedUnique } from "../../base/data";
 import { count, quote } from "../../base/messages";
 import { safeName } from "../../base/names";
+import { derived } from "../../base/placeholders";
 import type { ProblemReport } from "../../base/problems";
 import { secondsOf } from "../../base/time";
 import { TENANT_OBJECT } from "../../kubernetes/labels";
@@ -71,7 +72,12 @@ export function planRoles(spec: ProjectSpec, namespace: string, report: ProblemR
       ...accounts.map(([name]) => `serviceAccount:${namespace}/${safeName(name)}`),
     ];
     const rules = ROLES.slice(rank).flatMap((lower) => spec.permissions?.[lower.key] ?? []);
-    return { role, clusterRole, subjects: sortedUnique(members).map(subjectOf), extraRules: sortedUnique(rules) };
+    return {
+      role,
+      clusterRole,
+      subjects: sortedUnique(members).map((it) => derived(it, subjectOf)),
+      extraRules: sortedUnique(rules),
+    };
   }).filter(({ subjects }) => subjects.length > 0);
 }
 

@@ -1,5 +1,7 @@
 /** Cluster-wide roles for the platform's own team. */
 import { sortedUnique } from "../../base/data";
+import { Failure } from "../../base/failure";
+import { derived } from "../../base/placeholders";
 import type { ProblemReport } from "../../base/problems";
 import type { KubeObject } from "../../kubernetes/object";
 import type { ClusterSpec } from "../../spec";
@@ -30,6 +32,13 @@ export function checkClusterMembers(members: ClusterSpec["members"], report: Pro
   }
 }
 
+/** A member that is an output can be checked only once it is known. */
+function checkedSubjectOf(member: string) {
+  const problem = memberProblem(member);
+  if (problem) throw new Failure(problem.join(" "));
+  return subjectOf(member);
+}
+
 /** `id` keeps apart the objects of stacks that share the cluster. */
 export function clusterAccessObjects(
   { admins = [], viewers = [] }: ClusterSpec["members"] = {},
@@ -45,7 +54,7 @@ export function clusterAccessObjects(
   const binding = (key: string, role: string, members: readonly string[]) =>
     object("ClusterRoleBinding", key, {
       roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: role },
-      subjects: sortedUnique(members).map(subjectOf),
+      subjects: sortedUnique(members).map((it) => derived(it, checkedSubjectOf)),
     });
   const rules = Object.entries(VIEWED).map(([group, resources]) => ({
     apiGroups: [group],

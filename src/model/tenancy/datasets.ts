@@ -2,6 +2,7 @@
 import { sortedEntries, sortedUnique } from "../../base/data";
 import { list, quote } from "../../base/messages";
 import { contentHash, joinedName, safeName } from "../../base/names";
+import { derived } from "../../base/placeholders";
 import type { ProblemReport } from "../../base/problems";
 import { DATASET_LABEL } from "../../kubernetes/labels";
 import type { Volume } from "../../kubernetes/pod";
@@ -29,12 +30,14 @@ export const addressOf = ({ nfs, csi }: DatasetSource): string =>
 /** The keys of each source are hashed into its volumes' names, and so are frozen. */
 function volumeSource({ nfs, csi }: DatasetSource, readOnly: boolean) {
   if (nfs) return { nfs: { server: nfs.server, path: nfs.path, readOnly } };
+  return { csi: derived(csi, (it) => csiSource(it, readOnly)) };
+}
+
+function csiSource(csi: DatasetSource["csi"], readOnly: boolean) {
   const { driver = "", volumeHandle = "", volumeAttributes, secretRef } = csi ?? {};
   const [namespace, name] = secretRef?.split("/") ?? [];
   const secret = name === undefined ? undefined : { namespace, name };
-  return {
-    csi: { driver, volumeHandle, volumeAttributes, readOnly, nodeStageSecretRef: secret, nodePublishSecretRef: secret },
-  };
+  return { driver, volumeHandle, volumeAttributes, readOnly, nodeStageSecretRef: secret, nodePublishSecretRef: secret };
 }
 
 export function checkDataset({ size, clusters, nfs, csi }: DatasetSpec, report: ProblemReport): void {
@@ -75,7 +78,7 @@ export function mountObjects({ name, access, size, nfs, csi }: Mount, namespace:
   const source = volumeSource({ nfs, csi }, readOnly);
   const { mountOptions = [] } = nfs ?? csi ?? {};
   // A volume's source cannot change, so another source is another volume.
-  const volumeName = `dataset-${joinedName([name, namespace])}-${contentHash(source.nfs ?? source.csi)}`;
+  const volumeName = `dataset-${joinedName([name, namespace])}-${derived(source.nfs ?? source.csi, contentHash)}`;
   const labels = { [DATASET_LABEL]: claim };
   // The empty class keeps the cluster's default from provisioning anything.
   const common = { accessModes: [readOnly ? "ReadOnlyMany" : "ReadWriteMany"], storageClassName: "" };
@@ -135,7 +138,7 @@ function exposesExport({ server, path }: NfsSpec): string {
  * `exposes`. Only a CSI driver knows what its attributes mean, so all its inline volumes are refused.
  */
 export function datasetExclusion(name: string, { nfs, csi }: DatasetSource): Exclusion {
-  const isExposed = nfs ? exposesExport(nfs) : `has(v.csi) && v.csi.driver == ${JSON.stringify(csi?.driver)}`;
+  const isExposed = nfs ? derived(nfs, exposesExport) : `has(v.csi) && v.csi.driver == ${JSON.stringify(csi?.driver)}`;
   return {
     name: `gpu-platform-dataset-${safeName(name)}`,
     resource: "pods",

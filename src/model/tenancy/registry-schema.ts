@@ -1,8 +1,9 @@
+import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
 import { listOf, name, named, secret, section, text } from "../../schema/values";
 
 const registry = section({
-  username: text.describe("The user name."),
+  username: passThrough(text).describe("The user name."),
   password: secret.describe("The password or token."),
   projects: listOf(name).optional().describe("The projects that get these credentials, and can read it. Default: all."),
 }).meta({ id: "RegistrySpec" });

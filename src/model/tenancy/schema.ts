@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import type * as z from "zod";
 import { isCidr } from "../../base/addresses";
 import { defaultsOf, withDefault } from "../../schema/defaults";
@@ -8,7 +9,7 @@ import {
   dnsName,
   duration,
   flag,
-  labels,
+  freeLabels,
   listOf,
   matching,
   name,
@@ -25,9 +26,11 @@ import {
 import { quota } from "../quota/schema";
 import { datasetAccess } from "./dataset-schema";
 
-export const member = matching(
-  /^((user|group):\S(.*\S)?|serviceAccount:[a-z0-9-]+\/[a-z0-9.-]+)$/,
-  "user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME",
+export const member = passThrough(
+  matching(
+    /^((user|group):\S(.*\S)?|serviceAccount:[a-z0-9-]+\/[a-z0-9.-]+)$/,
+    "user:NAME, group:NAME or serviceAccount:NAMESPACE/NAME",
+  ),
 );
 
 const permission = section({
@@ -82,7 +85,7 @@ export const projectKeys = {
     .describe(
       "The clusters where its namespace exists already. There, removing the project keeps the namespace and its contents.",
     ),
-  labels: labels.optional().describe("Further labels for its namespaces, such as a cost center. Default: none."),
+  labels: freeLabels.optional().describe("Further labels for its namespaces, such as a cost center. Default: none."),
   annotations: annotations.optional().describe("Annotations for its namespaces. Default: none."),
   borrowing: named(quota)
     .optional()

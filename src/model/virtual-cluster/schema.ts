@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import { chartValues } from "../../schema/chart-values";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import {
@@ -24,11 +25,11 @@ import { exemptFrom, trafficSource } from "../tenancy/schema";
 const expose = section({
   by: oneOf("ingress", "loadBalancer", "gateway").describe("An ingress or a Gateway must pass TLS through."),
   host: dnsName.optional().describe("Its DNS name. Default for a load balancer: the address that it gets."),
-  ingressClass: dnsName.optional().describe("Default: the cluster's default class."),
+  ingressClass: passThrough(dnsName).optional().describe("Default: the cluster's default class."),
   gateway: matching(/^[a-z0-9-]+\/[a-z0-9.-]+$/, "NAMESPACE/NAME")
     .optional()
     .describe("The Gateway, as `NAMESPACE/NAME`."),
-  annotations: named(text, anyKey).optional().describe("For the ingress, the service or the route."),
+  annotations: named(passThrough(text), anyKey).optional().describe("For the ingress, the service or the route."),
 }).meta({ id: "ExposureSpec" });
 
 const chart = section({

@@ -1,3 +1,4 @@
+import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
 import {
@@ -58,8 +59,8 @@ const disk = section({
   mountPath: matching(/^\/\S*$/, "an absolute path").describe("Where the guest sees it."),
   size: quantity.optional().describe("An empty disk of this size, which ends with the VM."),
   inMemory: optIn("Makes that a tmpfs."),
-  configMap: dnsName.optional().describe("In place of `size`: a ConfigMap's files."),
-  fromSecret: dnsName.optional().describe("In place of `size`: a Secret's files."),
+  configMap: passThrough(dnsName).optional().describe("In place of `size`: a ConfigMap's files."),
+  fromSecret: passThrough(dnsName).optional().describe("In place of `size`: a Secret's files."),
 }).meta({ id: "VmDiskSpec" });
 
 const port = section({
@@ -69,13 +70,13 @@ const port = section({
 
 const initContainer = section({
   name: dnsLabel.describe("Its name."),
-  image: image.describe("Its image."),
-  command: listOf(text).optional().describe("Default: the image's."),
+  image: passThrough(image).describe("Its image."),
+  command: listOf(passThrough(text)).optional().describe("Default: the image's."),
 }).meta({ id: "VmInitContainerSpec" });
 
 export const vmKeys = {
   pool: name.describe("The pool to run on. It must have `kvm`."),
-  image: image.describe(
+  image: passThrough(image).describe(
     "An image made by vm-builder. Changing it, or anything that the guest boots with, replaces the VM.",
   ),
   diskSize: quantity.optional().describe("Of the root disk. Default: the image's."),
@@ -98,8 +99,10 @@ export const vmKeys = {
   memoryTarget: number(0.01, 0.99)
     .optional()
     .describe("The share of memory in use to aim for. Default: the agent's 0.75."),
-  command: listOf(text).optional().describe("Default: the image's."),
-  env: named(text, anyKey).optional().describe("Environment variables for the command. For secrets, use a disk."),
+  command: listOf(passThrough(text)).optional().describe("Default: the image's."),
+  env: named(passThrough(text), anyKey)
+    .optional()
+    .describe("Environment variables for the command. For secrets, use a disk."),
   ports: named(
     port,
     z.string().regex(/^[a-z]([a-z0-9-]{0,13}[a-z0-9])?$/, "up to 15 lower-case letters, digits and inner dashes"),

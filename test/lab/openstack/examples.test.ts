@@ -17,7 +17,7 @@ const EXAMPLES = readdirSync(join(ROOT, "examples"), { withFileTypes: true }).fl
   it.isDirectory() ? it.name : [],
 );
 /** Any other folder of examples/ gets a first run here. */
-const WITH_TESTS_OF_THEIR_OWN = ["aks-gpu-pool", "split-stacks"];
+const WITH_TESTS_OF_THEIR_OWN = ["aks-gpu-pool", "own-stack", "split-stacks"];
 /** Some of the types that each first run must make. */
 const EXPECTED = {
   "platform-file": ["Platform", "ServiceAccountToken"],

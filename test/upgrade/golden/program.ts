@@ -66,6 +66,8 @@ class Recorder {
         this.note(request, request.getProperties(), [], { read: request.getId() });
         return read(request, callback);
       },
+      // The library asks no cluster unless the monitor looks like an engine's.
+      getChannel: () => undefined,
       registerErrorHook: accept,
       registerResourceHook: accept,
     });
@@ -108,9 +110,20 @@ class Recorder {
   }
 }
 
+/** `asOutputs` are the paths of the texts to pass as outputs. */
+function sourceOf(file, asOutputs) {
+  if (!asOutputs) return { file };
+  const { spec } = load(join(checkout, "dist/src/file/load")).loadPlatform(file);
+  for (const path of asOutputs) {
+    const parent = path.slice(0, -1).reduce((it, key) => it[key], spec);
+    parent[path.at(-1)] = pulumi.output(parent[path.at(-1)]);
+  }
+  return { spec };
+}
+
 const resolved = (value) => new Promise((resolve) => pulumi.output(value).apply(resolve));
 
-async function declare({ name, file, part, secrets }, outputsOf) {
+async function declare({ name, file, part, secrets, asOutputs }, outputsOf) {
   const recorder = new Recorder(recordedUrns[name]);
   // As a preview, in which an output that the world lacks shows as unknown.
   await pulumi.runtime.setMocks(recorder, "golden", "golden", true);
@@ -118,7 +131,7 @@ async function declare({ name, file, part, secrets }, outputsOf) {
   const valueOf = (key) => (key.endsWith("Kubeconfig") ? kubeconfigOf(key.replace("Kubeconfig", "")) : `the ${key}`);
   const config = Object.fromEntries(secrets.map((key) => [`golden:${key}`, valueOf(key)]));
   pulumi.runtime.setAllConfig(config, Object.keys(config));
-  const { partOutputs, bundles } = new Platform("platform", { file, part, outputsOf });
+  const { partOutputs, bundles } = new Platform("platform", { ...sourceOf(file, asOutputs), part, outputsOf });
   await waitForRPCs();
   const upgradeSlots = Object.fromEntries(Object.entries(bundles).map(([key, it]) => [key, it.upgradeSlot]));
   return { outputs: await resolved({ partOutputs, upgradeSlots }), resources: [...recorder.declared.values()] };
