@@ -8,3 +8,9 @@ export const isMocked = (): boolean => !("getChannel" in (pulumi.runtime.getMoni
 
 /** Under mocks, for what only a cloud could tell. @internal */
 export const unknownOutput = <T>(): pulumi.Output<T> => pulumi.output(pulumi.unknown) as pulumi.Output<never>;
+
+/** For an output that the program computes with: a mock that only repeats its inputs leaves it undefined. @internal */
+export const orUnknown = <T>(output: pulumi.Output<T>): pulumi.Output<T> =>
+  isMocked()
+    ? output.apply((value) => (value === undefined ? unknownOutput<T>() : pulumi.output(value)) as pulumi.Output<T>)
+    : output;

@@ -8,7 +8,7 @@ import { type CheckedPlatform, checkPlatform } from "../../src/platform/check";
 import { withImplied } from "../../src/platform/implied";
 import { type Need, Parts } from "../../src/platform/parts";
 import type { PlatformSpec } from "../../src/spec";
-import { parseArguments } from "../kit/arguments";
+import { parseArguments, withoutPromises } from "../kit/arguments";
 import { throwIfErrors } from "../kit/component";
 import { checkSecretsAreSet } from "../kit/secrets";
 import type { PlatformArgs } from "./platform";
@@ -78,7 +78,8 @@ export function checkedScope(
   args: PlatformArgs,
   opts: pulumi.ComponentResourceOptions | undefined,
 ): Scope {
-  const checked = "file" in args ? loadPlatform(args.file) : { ...checkPlatform(args.spec), locate: undefined };
+  const checked =
+    "file" in args ? loadPlatform(args.file) : { ...checkPlatform(withoutPromises(args.spec)), locate: undefined };
   const whole = checked.spec && withImplied(checked.spec);
   const ofArguments = new ProblemReport();
   const ofSecrets = new ProblemReport();

@@ -226,7 +226,8 @@ export class TenantNamespace {
       : this.namedAfter(volume, afterClaim, this.outsideOptions());
     const declared = new PersistentVolume(...transformed(transform.datasetVolume, name, args, opts));
     const inputs = { access: connection.access, volume };
-    return [declared, new DynamicResource("VolumeReservation", name, inputs, { parent, dependsOn: declared })];
+    const { aliases } = opts;
+    return [declared, new DynamicResource("VolumeReservation", name, inputs, { parent, aliases, dependsOn: declared })];
   }
 
   private declareClaim(args: MountObjects["claim"], limits: pulumi.Resource[]): pulumi.Resource {

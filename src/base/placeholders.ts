@@ -7,7 +7,7 @@ import { isMap, type Path } from "./data";
 
 /** How to get a placeholder's value: `compute`, of what `from` resolves to. */
 export interface Deferred {
-  /** An output, a promise, or data that holds other placeholders. */
+  /** An output, or data that holds other placeholders. */
   readonly from: unknown;
   readonly compute: (resolved: never) => unknown;
 }

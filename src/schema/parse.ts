@@ -93,8 +93,7 @@ function errorsOf(issue: Issue, base: Path, data: unknown): SchemaError[] {
   }
   const value = valueAt(data, path);
   if (value === undefined) return [{ path, message: MISSING, remedy: `Add it, with ${issue.message}.` }];
-  if (isOutput(value) || value instanceof Promise)
-    return [{ path, message: NOT_PLAIN, remedy: `Write ${issue.message}.` }];
+  if (isOutput(value)) return [{ path, message: NOT_PLAIN, remedy: `Write ${issue.message}.` }];
   const shown = describe(value, mayBeSecret(value, path, issue.message));
   return [{ path, message: `${shown} is not valid here.`, remedy: `Write ${issue.message}.` }];
 }

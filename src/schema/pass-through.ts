@@ -14,13 +14,13 @@ export function passThrough<Schema extends z.ZodType<string>>(schema: Schema): S
     // An output may be a secret, so its value is not shown.
     throw new Failure(`The output's value is not valid here. It must be ${error.issues[0]?.message}.`);
   };
-  const isInput = (value: unknown) => isOutput(value) || value instanceof Promise;
+
   const accept = z.superRefine<string>(
     (value, context) => {
       context.issues.length = 0;
-      if (isInput(value)) context.value = placeholderFor({ from: value, compute: check });
+      if (isOutput(value)) context.value = placeholderFor({ from: value, compute: check });
     },
-    { when: ({ value }) => isInput(value) || deferredOf(value) !== undefined },
+    { when: ({ value }) => isOutput(value) || deferredOf(value) !== undefined },
   );
   return schema.check(accept).meta({ passThrough: true });
 }

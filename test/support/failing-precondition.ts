@@ -18,5 +18,5 @@ void declared(
     });
   },
   {},
-  { preview: false },
+  { preview: false, isLive: true },
 );

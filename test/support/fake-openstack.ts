@@ -1,3 +1,4 @@
+import { pretendEngine } from "./mocks";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import * as pulumi from "@pulumi/pulumi";
@@ -60,6 +61,7 @@ export async function declaredOn({ origin }, cluster) {
     return { id: name, state: { ...inputs, ...outputs } };
   };
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "test", "test", true);
+  pretendEngine();
   Object.assign(getMonitor(), { registerErrorHook: (_, callback) => callback(null, {}) });
   const auth = { url: origin, username: "ann", password: pulumi.secret("any"), project: "ml" };
   const train = {

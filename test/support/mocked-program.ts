@@ -1,5 +1,6 @@
 // Declares platforms under the simplest mocks that a user would write, with a transform for every child, and fails on any
 // connection. It prints what was declared, and what no transform saw.
+import assert from "node:assert/strict";
 import net from "node:net";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
@@ -55,7 +56,12 @@ async function declare({ name, platform, part, secrets }, outputsOf) {
   const [registered, untransformed] = [[], []];
   let constructed = 0;
   const newResource = ({ type, name, inputs }) => (registered.push(type), { id: name, state: inputs });
-  await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "test", "test", isPreview);
+  await pulumi.runtime.setMocks(
+    { newResource, call: ({ token }) => assert.fail(`The program called ${token}.`) },
+    "test",
+    "test",
+    isPreview,
+  );
   pulumi.runtime.setAllConfig(Object.fromEntries(secrets.map((key) => [`test:${key}`, "secret"])));
   const note = ({ resource, type, name, opts }) => {
     if (!opts.urn) constructed++;

@@ -1,17 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 
+/** Has the library ask clusters and clouds, as it does with an engine. */
+export const pretendEngine = () => Object.assign(pulumi.runtime.getMonitor(), { getChannel: () => undefined });
+
 /**
  * Runs a program under Pulumi's mocks, which show wiring only, and returns each resource's inputs by type and name.
  * The program gets that map too, to see what is registered so far.
  */
-export async function declared(program, config = {}, { preview = true } = {}) {
+export async function declared(program, config = {}, { preview = true, isLive = false } = {}) {
   const resources = new Map();
   const newResource = ({ type, name, inputs }) => {
     resources.set(`${type.split(":").at(-1)} ${name}`, inputs);
     return { id: name, state: { ...inputs, metadata: { ...inputs.metadata, uid: name } } };
   };
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "test", "test", preview);
+  if (isLive) pretendEngine();
   pulumi.runtime.setAllConfig(config);
   await program(resources);
   await waitForRPCs();

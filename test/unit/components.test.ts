@@ -271,7 +271,7 @@ describe("a precondition", () => {
         await setTimeout(200);
         before = [...resources.keys()];
       });
-    const resources = await declared(program, {}, { preview: false });
+    const resources = await declared(program, {}, { preview: false, isLive: true });
     assert.ok(before.includes("Thing free") && !before.includes("Thing held"), before.join());
     assert.ok(resources.has("Thing held"));
   });

@@ -101,15 +101,34 @@ describe("the outputs to wire onward", () => {
 
   it("have the IDs of what a cloud made", async () => {
     let cluster, pool;
-    await declared(() => {
-      const network = new Network("core", {
-        region: new Region("weu", { azure: { location: "westeurope" } }),
-        cidr: "10.20.0.0/22",
-      });
-      cluster = new Cluster("burst", { network, version: "1.34" });
-      pool = new GpuPool("t4", { cluster, flavor: "Standard_NC4as_T4_v3", size: 1 });
-    });
+    await declared(
+      () => {
+        const network = new Network("core", {
+          region: new Region("weu", { azure: { location: "westeurope" } }),
+          cidr: "10.20.0.0/22",
+        });
+        cluster = new Cluster("burst", { network, version: "1.34" });
+        pool = new GpuPool("t4", { cluster, flavor: "Standard_NC4as_T4_v3", size: 1 });
+      },
+      {},
+      { preview: false },
+    );
     assert.deepEqual(await valueOf([cluster.cloudIds.managedCluster, pool.cloudIds]), ["burst", { agentPool: "t4" }]);
+  });
+});
+
+describe("a pool that is added to someone else's AKS cluster", () => {
+  it("is declared under mocks", async () => {
+    const resources = await declared(() => {
+      const region = new Region("weu", { azure: { location: "westeurope", resourceGroup: "shop" } });
+      new GpuPool("t4", {
+        cluster: { context: "shop" },
+        aksCluster: { region, name: "shop" },
+        flavor: "Standard_NC4as_T4_v3",
+        size: 1,
+      });
+    });
+    assert.equal(resources.get("AgentPool t4").resourceName, "shop");
   });
 });
 

@@ -86,7 +86,7 @@ describe("an output as an argument", () => {
   it("is refused by name where it would decide something", async () => {
     const members = { admins: pulumi.output(["group:leads"]) };
     await assert.rejects(
-      declared(() => new Project("vision", { namespace: pulumi.output("vision"), members })),
+      declared(() => new Project("vision", { namespace: Promise.resolve("vision"), members })),
       /namespace: A pulumi.Output or Promise is not valid here: this value decides a name[^]*members.admins: A pulumi.Output/,
     );
   });

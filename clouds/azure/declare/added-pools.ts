@@ -11,6 +11,7 @@ import type { PoolHost } from "../rules/pool-host";
 import { declareAgentPool } from "./agent-pool";
 import { Children, type Group } from "./children";
 import { WriteOrder } from "./write-order";
+import { isMocked } from "../../../components/kit/mocks";
 
 /** The pools that a program adds to an AKS cluster which it does not own. */
 export class AddedPools implements PoolBuilder {
@@ -38,8 +39,8 @@ export class AddedPools implements PoolBuilder {
     const { group, host, writes } = this;
     const live = () => (this.live ??= this.lookUp());
     const system = pulumi
-      .output(withPlainFailure(`Pool ${quote(pool.name)}`, live))
-      .apply(({ agentPoolProfiles }) => agentPoolProfiles?.find(({ mode }) => mode === "System"));
+      .output(isMocked() ? undefined : withPlainFailure(`Pool ${quote(pool.name)}`, live))
+      .apply((cluster) => cluster?.agentPoolProfiles?.find(({ mode }) => mode === "System"));
     const made = declareAgentPool(new Children(owner, group), { host, writes, live, connection }, planned, {
       args: {
         // Left unset, AKS uses the control plane's version.

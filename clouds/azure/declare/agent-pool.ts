@@ -16,6 +16,7 @@ import type { PoolHost } from "../rules/pool-host";
 import type { Children } from "./children";
 import { cliAddress, declareReplacements } from "./replacements";
 import type { WriteOrder } from "./write-order";
+import { isMocked } from "../../../components/kit/mocks";
 
 /** How long to wait for a new node's driver to be built and loaded. */
 const HANDOVER_SECONDS = 1800;
@@ -88,6 +89,7 @@ export function declareAgentPool(
   const { details: plan, pool } = planned;
   const subject = `Pool ${quote(pool.name)}`;
   const predecessor = withPlainFailure(subject, async () => {
+    if (isMocked()) return undefined;
     const cluster = await live();
     const problem = poolProblem(plan, host, cluster);
     if (problem) throw new Failure(problem);

@@ -40,6 +40,7 @@ import { cliAddress } from "./replacements";
 import { refusingStaleInputs } from "./stale-inputs";
 import { subscriptionOf } from "./subscription";
 import { WriteOrder } from "./write-order";
+import { isMocked, unknownOutput } from "../../../components/kit/mocks";
 
 const MAINTENANCE_SCHEDULES = ["aksManagedAutoUpgradeSchedule", "aksManagedNodeOSUpgradeSchedule"];
 
@@ -62,7 +63,7 @@ export class AksCluster implements BuiltCluster {
   ) {
     const { transform, located, group } = children;
     this.address = { ...children.inGroup, resourceName: plan.cloudName };
-    this.live = unlessMissing(this.lookUp()).catch((error: unknown) => {
+    this.live = (isMocked() ? Promise.resolve(undefined) : unlessMissing(this.lookUp())).catch((error: unknown) => {
       throw new Failure(
         `Looking it up in Azure failed (${errorMessage(error).trim()}). Check the credentials and the subscription.`,
       );
@@ -99,13 +100,14 @@ export class AksCluster implements BuiltCluster {
     this.declareMaintenance();
 
     // The ID is unknown until the cluster exists, and stays known while it is updated.
-    const kubeconfig = this.clusterResource.id.apply(async () => {
+    const onceBuilt = isMocked() ? unknownOutput<string>() : this.clusterResource.id;
+    const kubeconfig = onceBuilt.apply(async () => {
       const { kubeconfigs } = await listManagedClusterUserCredentials(this.address, { provider: group.provider });
       const text = Buffer.from(kubeconfigs[0]?.value ?? "", "base64").toString();
       return plan.entra ? withLoginMode(text, plan.entra.login ?? AKS_DEFAULTS.entra.login) : text;
     });
     this.kubeconfig = pulumi.secret(kubeconfig);
-    const provisioner = plan.gpuProvisioner && this.declareProvisioner();
+    const provisioner = plan.gpuProvisioner && this.declareProvisioner(onceBuilt);
     this.details = { ...plan, ...provisioner?.outputs };
     this.writes.addLast([this.clusterResource, ...(provisioner?.resources ?? [])]);
   }
@@ -236,7 +238,10 @@ export class AksCluster implements BuiltCluster {
     this.writes.addGuarded("maintenance", made);
   }
 
-  private declareProvisioner(): { outputs: ProvisionerOutputs; resources: pulumi.Resource[] } {
+  private declareProvisioner(onceBuilt: pulumi.Output<string>): {
+    outputs: ProvisionerOutputs;
+    resources: pulumi.Resource[];
+  } {
     const { children, clusterResource } = this;
     const { name, identity, roles } = declareIdentity(
       children,
@@ -249,7 +254,7 @@ export class AksCluster implements BuiltCluster {
       ...children.inGroup,
       resourceName: name,
       federatedIdentityCredentialResourceName: PROVISIONER,
-      issuer: clusterResource.id.apply(async () => (await this.lookUp()).oidcIssuerProfile?.issuerURL ?? ""),
+      issuer: onceBuilt.apply(async () => (await this.lookUp()).oidcIssuerProfile?.issuerURL ?? ""),
       subject: `system:serviceaccount:${PROVISIONER}:${PROVISIONER}`,
       audiences: ["api://AzureADTokenExchange"],
     };

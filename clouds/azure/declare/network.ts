@@ -16,6 +16,7 @@ import { azureTags } from "../rules/cluster";
 import type { AzureNetwork } from "../rules/network";
 import type { Children } from "./children";
 import { unlessMissing } from "./look-up";
+import { isMocked } from "../../../components/kit/mocks";
 
 const PUBLIC_PORTS_PRIORITY = 500;
 
@@ -49,6 +50,7 @@ const OUR_SUBNETS = ["nodes", "storage"];
 
 /** Why the network cannot be deleted and recreated right now, if it cannot. */
 async function obstacleTo({ inGroup, group }: Children, { cloudName }: NetworkPlan): Promise<string | undefined> {
+  if (isMocked()) return undefined;
   let live;
   try {
     live = await unlessMissing(

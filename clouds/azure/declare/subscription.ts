@@ -15,6 +15,7 @@ import {
   subscriptionGuardOf,
 } from "../handlers/subscription";
 import { transformsOf } from "./children";
+import { isMocked } from "../../../components/kit/mocks";
 
 export const subscriptionOf = (id: string): string | undefined => /^\/subscriptions\/([^/]+)/i.exec(id)?.[1];
 
@@ -37,14 +38,16 @@ export class Subscription {
   ) {
     this.subject = `Region ${quote(region)}`;
     this.activeId = withPlainFailure(this.subject, () =>
-      getClientConfig({ provider }).then(
-        ({ subscriptionId }) => subscriptionId,
-        (error: unknown) => {
-          throw new Failure(
-            `Authenticating to Azure failed (${errorMessage(error).trim()}). Run \`az login\`, or check the ARM_* variables.`,
-          );
-        },
-      ),
+      isMocked()
+        ? undefined
+        : getClientConfig({ provider }).then(
+            ({ subscriptionId }) => subscriptionId,
+            (error: unknown) => {
+              throw new Failure(
+                `Authenticating to Azure failed (${errorMessage(error).trim()}). Run \`az login\`, or check the ARM_* variables.`,
+              );
+            },
+          ),
     );
     const [name, , opts] = transformed(
       transformsOf(owner).dynamic,

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { orUnknown } from "../../../components/kit/mocks";
 import { quote } from "../../../src/base/messages";
 import type { PlannedPool } from "../../../src/model/infra/pool";
 import type { BuiltCluster, NetworkIds } from "../../builder-contract";
@@ -64,7 +65,7 @@ export function declareCluster(given: DeclareContext, plan: KubeadmPlan, network
   const clusterResource = children.dynamic("ClusterKeys", {}, ["keys"], {
     additionalSecretOutputs: ["keys"],
   });
-  const keys = clusterResource.output("keys");
+  const keys = orUnknown(clusterResource.output("keys"));
 
   const groupOf = (name: (typeof GROUPS)[number]) =>
     declareSecurityGroup(children.under(name), groupIdentity(plan, name));

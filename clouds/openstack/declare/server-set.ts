@@ -3,7 +3,7 @@ import { ServerGroup, type ServerGroupArgs } from "@pulumi/openstack/compute/ser
 import { Port } from "@pulumi/openstack/networking/port";
 import { getVersion } from "@pulumi/openstack/utilities";
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../../components/kit/mocks";
+import { isMocked, orUnknown } from "../../../components/kit/mocks";
 import { contentHash } from "../../../src/base/names";
 import { isAdopting } from "../../../src/providers/runtime/adoption";
 import type { NetworkIds } from "../../builder-contract";
@@ -71,7 +71,7 @@ const hashOf = (ids: pulumi.Output<string>[]) => pulumi.all(ids).apply((all) => 
 /** With one unknown value, the provider takes all the metadata for unknown, and a preview shows no replacement. */
 const knownOr = async (hash: pulumi.Output<string>, otherwise: string) => (await ifKnown(hash)) ?? otherwise;
 
-export const addressOf = (of: Port): pulumi.Output<string> => of.allFixedIps.apply(([first = ""]) => first);
+export const addressOf = (of: Port): pulumi.Output<string> => orUnknown(of.allFixedIps).apply(([first = ""]) => first);
 
 /** Identical servers, with their ports, their image and their server group. */
 export class ServerSet<S extends Server = Server> {
