@@ -27,7 +27,7 @@ export default tseslint.config(
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }],
     },
   },
-  { files: ["test/**", "**/*.mjs"], extends: [tseslint.configs.disableTypeChecked] },
+  { files: ["test/**", "**/*.test.ts", "**/*.mjs"], extends: [tseslint.configs.disableTypeChecked] },
   {
     files: filesOf(["src", "clouds", "components"]),
     // Generated from the schema, it has every cloud's keys.

@@ -1,3 +1,4 @@
+/* eslint-disable architecture/no-cloud-names -- The argument `existing` takes a provider, which no cloud's pure rules can. */
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
@@ -27,7 +28,7 @@ import type { Organization } from "./organization";
 import type { ClusterReference } from "./references/cluster";
 import { CONNECTION_TRANSFORMS } from "./connection/connection";
 import { EXCLUSION_TRANSFORMS } from "./objects/admission-policy";
-import { checkTransforms, keysOf } from "./kit/transform";
+import { checkTransforms } from "./kit/transform";
 import { CLOUD_TRANSFORMS } from "../clouds/builders";
 import { type ClusterConnection, splitProvider } from "./connection/user-provider";
 

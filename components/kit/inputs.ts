@@ -4,6 +4,7 @@ import { isMap } from "../../src/base/data";
 import { deferredOf, isDeferred, PLACEHOLDER, placeholdersIn, type Deferred } from "../../src/base/placeholders";
 import { formatPath } from "../../src/base/problems";
 import { withPlainFailure } from "./failures";
+import { unknownOutput } from "./mocks";
 
 const outputs = new WeakMap<Deferred, pulumi.Output<unknown>>();
 /** The component and the path that a placeholder was given at, for messages. */
@@ -26,9 +27,12 @@ function outputOf(placeholder: string): pulumi.Output<unknown> {
   const deferred = deferredOf(placeholder) as Deferred;
   const output =
     outputs.get(deferred) ??
-    pulumi
-      .output(withInputs(deferred.from) as pulumi.Input<string>)
-      .apply((value) => withPlainFailure(originOf(deferred), () => deferred.compute(value as never)));
+    pulumi.output(withInputs(deferred.from) as pulumi.Input<string>).apply((value) =>
+      // Providers leave out of a preview what they have not assigned yet, such as a Service's address.
+      value === undefined && pulumi.runtime.isDryRun()
+        ? unknownOutput()
+        : withPlainFailure(originOf(deferred), () => deferred.compute(value as never)),
+    );
   outputs.set(deferred, output);
   return output;
 }

@@ -6,7 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
  */
 export const isMocked = (): boolean => !("getChannel" in (pulumi.runtime.getMonitor() ?? {}));
 
-/** Under mocks, for what only a cloud could tell. @internal */
+/** As a preview has for what is not known yet. @internal */
 export const unknownOutput = <T>(): pulumi.Output<T> => pulumi.output(pulumi.unknown) as pulumi.Output<never>;
 
 /** For an output that the program computes with: a mock that only repeats its inputs leaves it undefined. @internal */

@@ -34,6 +34,7 @@ describe("the stack", () => {
 
   it("lets the deployer edit the project", () => {
     const subjects = declared.find(({ name }) => name === "vision/train/editor")?.inputs.subjects;
-    assert.deepEqual(subjects.at(-1), { kind: "ServiceAccount", namespace: "shared", name: "deployer" });
+    const account = subjects.find(({ kind }: { kind: string }) => kind === "ServiceAccount");
+    assert.deepEqual(account, { kind: "ServiceAccount", namespace: "shared", name: "deployer" });
   });
 });

@@ -15,13 +15,22 @@ import { CLOUD_SDKS, gitUrl, packedFile } from "./sources";
 const SDKS = ["@pulumi/pulumi", "@pulumi/kubernetes"];
 const COMPILER = "typescript@5 ts-node";
 const ON_CLOUDS = `
-import { Network, Region } from "pulumi-gpu-platform";
+import { Network, type PlatformTransforms, Region } from "pulumi-gpu-platform";
 import type { AzureTransforms } from "pulumi-gpu-platform/azure";
 import type { OpenStackTransforms } from "pulumi-gpu-platform/openstack";
 
 const cloud: AzureTransforms = { virtualNetwork: (args) => void (args.flowTimeoutInMinutes = 7) };
 const region = new Region("weu", { azure: { location: "westeurope" } });
 new Network("core", { region, cidr: "10.20.0.0/22", transform: { cloud } });
+
+// Inline, under the cloud's own key.
+new Network("side", { region, cidr: "10.30.0.0/22", transform: { azure: { subnet: (args) => void args.addressPrefix } } });
+
+// As a program written before outputs were taken reads a platform's arguments.
+export const transform: PlatformTransforms = {
+  project: (args) => void [args.tags?.team?.toUpperCase(), args.members?.admins?.[0]?.trim(), args.clusters?.train?.cluster.valueOf()],
+  cluster: (args) => void args.existing?.context,
+};
 
 // @ts-expect-error: the SDK's own types reach the transform.
 export const misspelt: OpenStackTransforms = { server: (args) => void (args.stopBeforeDestory = true) };
@@ -65,7 +74,7 @@ describe("the package, outside the checkout", () => {
         const project = readmeProject(user, type, ON_CLOUDS);
         await project.type("npx --no -- tsc");
         await deployReadme(project, cluster, async () => {
-          const network = azure.arm.list().find((it) => it.type === "VirtualNetwork");
+          const network = azure.arm.list().find((it) => it.inputs.flowTimeoutInMinutes);
           assert.equal(network.inputs.flowTimeoutInMinutes, 7);
           assert.match(await project.type("npx --no gpu-platform review --stack dev"), /: no changes/);
         });

@@ -7,11 +7,11 @@ describe("the public API", () => {
   it("is what api/ reports; if the change is meant, run npm run api", () => {
     const reports = apiReports();
     assert.match(reports.get("api/index.api.md"), /^export class Platform /m);
-    assert.deepEqual(
-      reports.get("api/index.api.md").match(/^(interface|type|class|abstract class) \w+/gm),
-      null,
-      "Export these from src/index.ts.",
-    );
+    const index = reports.get("api/index.api.md");
+    const unexported = [...index.matchAll(/^(?:interface|type|class|abstract class) (\w+)/gm)]
+      .map(([, name]) => name)
+      .filter((name) => !index.includes(`export { ${name} as `));
+    assert.deepEqual(unexported, [], `Export ${unexported} from src/index.ts.`);
     for (const [path, text] of reports) assert.equal(text, readFileSync(path, "utf8"), path);
   });
 });

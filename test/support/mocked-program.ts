@@ -63,10 +63,9 @@ async function declare({ name, platform, part, secrets }, outputsOf) {
     isPreview,
   );
   pulumi.runtime.setAllConfig(Object.fromEntries(secrets.map((key) => [`test:${key}`, "secret"])));
-  const note = ({ resource, type, name, opts }) => {
+  const note = ({ type, name, opts }) => {
     if (!opts.urn) constructed++;
-    if (pulumi.CustomResource.isInstance(resource) && !opts.transformed && !opts.id)
-      untransformed.push(`${type} ${name}`);
+    if (!type.startsWith("gpu-platform:") && !opts.transformed && !opts.id) untransformed.push(`${type} ${name}`);
   };
   const args = { file: join(PLATFORMS, `${platform}.yaml`), part, outputsOf, transform };
   const { partOutputs } = new Platform("platform", args, { transformations: [note] });

@@ -9,7 +9,7 @@ import { withEdits } from "../../src/model/bundle/manifest";
 import { run } from "../../src/handlers";
 import { compare } from "../upgrade/golden/compare";
 import { unsetKeys } from "../upgrade/golden/coverage";
-import { declareAll, isRecorded, readRecord, STACKS, UNKNOWN } from "../upgrade/golden/records";
+import { declareAll, isRecorded, readRecord, releasesOf, STACKS, UNKNOWN } from "../upgrade/golden/records";
 import { answer } from "../upgrade/golden/world";
 import { INTENDED_RESTARTS, isCoveredBy, unintended } from "../upgrade/restarts";
 import { aliasesOf, labelOf } from "../upgrade/urns";
@@ -21,7 +21,7 @@ describe("the golden platforms", () => {
   const files = STACKS.flatMap(({ layers }) => layers);
 
   it("together set every key of the platform file", () => {
-    const remedy = "Set these in test/upgrade/golden/platforms/next.yaml.";
+    const remedy = "Set these in a file of test/upgrade/golden/platforms that has no record yet.";
     const unset = unsetKeys(schema, files);
     assert.deepEqual(unset, [], `${unset.join(", ")}: ${remedy}`);
   });
@@ -61,9 +61,9 @@ describe("this release, held against the golden records", () => {
     assert.deepEqual(unknown, [], `Add what these read to OUTPUTS in test/upgrade/golden/world.ts: ${unknown}`);
   });
 
-  for (const stack of STACKS.filter(isRecorded)) {
-    it(`${stack.name}: deletes and replaces nothing, and restarts no driver and no CNI unless that is listed`, () => {
-      const { harms, restarts } = compare(readRecord(stack), declared[stack.name]);
+  for (const [stack, release] of STACKS.flatMap((stack) => releasesOf(stack).map((it) => [stack, it]))) {
+    it(`${stack.name} of release ${release}: deletes and replaces nothing, and restarts no driver and no CNI unless that is listed`, () => {
+      const { harms, restarts } = compare(readRecord(stack, release), declared[stack.name]);
       assert.deepEqual([...harms, ...unintended(restarts)], []);
     });
   }

@@ -1,14 +1,15 @@
-// RECORD_FROM=CHECKOUT npm run record: records with the release in that built checkout whatever has no record yet.
+// RECORD_FROM=CHECKOUT npm run record: records with the release in that built checkout whatever the latest release has no record of.
 // It runs under mocha for the tests' set-up, and so that `-- --grep prod` picks one.
 import { existsSync } from "node:fs";
 import { startSharedLab, stopSharedLab } from "../support/lab";
 import { ownAzure } from "../support/own-azure";
 import { ownCluster } from "../support/own-cluster";
 import { checkoutIn, ENVIRONMENTS, existingClustersOf, install, labFacts, stackOf } from "./environments";
-import { declareAll, isRecorded, STACKS, writeRecord } from "./golden/records";
+import { declareAll, releasesOf, STACKS, writeRecord } from "./golden/records";
 import { labOfEnvironments } from "./own-lab";
 import { fileOf, writeRecording } from "./recording";
 import { PARTS, recordingOf, splitPlatform, splitStacks } from "./split";
+import { LATEST } from "./releases";
 
 const checkout = checkoutIn("RECORD_FROM");
 const isMissing = (name) => !existsSync(fileOf(name));
@@ -19,7 +20,7 @@ async function record(name, platform, stack) {
 }
 
 describe("golden records", () => {
-  for (const platform of new Set(STACKS.filter((it) => !isRecorded(it)).map((it) => it.platform))) {
+  for (const platform of new Set(STACKS.filter((it) => !releasesOf(it).includes(LATEST)).map((it) => it.platform))) {
     it(platform, async () => {
       const stacks = STACKS.filter((it) => it.platform === platform);
       for (const [name, declared] of Object.entries(await declareAll(checkout, stacks))) writeRecord(name, declared);

@@ -5,13 +5,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isMap, mapValues } from "../../src/base/data";
+import { LATEST } from "./releases";
 
 const SIGNATURE = ["4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270"];
 const SECRET = "<<secret>>";
 const blank = (name) => `<<${name}>>`;
 
-export const fileOf = (environment) => join(__dirname, "states", `${environment}.json`);
-export const readRecording = (environment) => JSON.parse(readFileSync(fileOf(environment), "utf8"));
+export const fileOf = (environment, release = LATEST) => join(__dirname, "states", release, `${environment}.json`);
+export const readRecording = (environment, release) => JSON.parse(readFileSync(fileOf(environment, release), "utf8"));
 
 /** Changes every text in decoded state. `change` also learns whether the text is part of a secret. */
 export function mapTexts(value, change, isSecret = false) {

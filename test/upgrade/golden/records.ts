@@ -1,8 +1,8 @@
 /** A golden record is all that a release declared for one stack of ./platforms, one resource to a line. */
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { parse } from "yaml";
 import { canonicalJson, isMap, merge, sortedEntries } from "../../../src/base/data";
 import { Parts } from "../../../src/platform/parts";
@@ -10,15 +10,19 @@ import { folderWith } from "../../support/files";
 import { execute } from "../../support/process";
 import { labelOf, typeOf } from "../urns";
 import { CLOUDS, kubeconfigOf, PLATFORMS } from "./world";
+import { LATEST, RELEASES } from "../releases";
 
 /** What the engine is sent for a value that is not known. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 const LONGEST_TEXT = 160;
 
 const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 16);
-const fileOf = (stack) => join(__dirname, "records", `${stack}.json`);
-export const isRecorded = ({ name }) => existsSync(fileOf(name));
-export const readRecord = ({ name }) => JSON.parse(readFileSync(fileOf(name), "utf8"));
+const fileOf = (stack, release) => join(__dirname, "records", release, `${stack}.json`);
+/** The releases that have a record of it, oldest first. */
+export const releasesOf = ({ name }) => RELEASES.filter((release) => existsSync(fileOf(name, release)));
+export const isRecorded = (stack) => releasesOf(stack).length > 0;
+export const readRecord = (stack, release = releasesOf(stack)[0]) =>
+  JSON.parse(readFileSync(fileOf(stack.name, release), "utf8"));
 
 /** The data of a platform file, and of those that it extends. */
 function layersOf(file) {
@@ -125,5 +129,6 @@ function withOwnAliases({ aliases = [], ...resource }) {
 export function writeRecord(name, { platform, outputs, resources }) {
   const lines = resources.map((resource) => JSON.stringify(withOwnAliases(resource))).join(",\n");
   const head = `"platform": "${platform}",\n"outputs": ${JSON.stringify(outputs)},`;
-  writeFileSync(fileOf(name), `{\n${head}\n"resources": [\n${lines}\n]}\n`);
+  mkdirSync(dirname(fileOf(name, LATEST)), { recursive: true });
+  writeFileSync(fileOf(name, LATEST), `{\n${head}\n"resources": [\n${lines}\n]}\n`);
 }

@@ -1,4 +1,4 @@
-# The keys that no recorded release has. At a release this file takes the release's name, and gets its record.
+# The keys that release 2 added.
 name: next
 
 regions:

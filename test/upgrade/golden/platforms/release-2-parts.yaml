@@ -1,4 +1,4 @@
-# As next.yaml, for the keys that split a platform.
+# As release-2.yaml, for the keys that split a platform.
 name: rules
 
 parts:
