@@ -2,7 +2,7 @@ import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import { PersistentVolume } from "@pulumi/kubernetes/core/v1/persistentVolume";
 import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolumeClaim";
 import { PriorityClass } from "@pulumi/kubernetes/scheduling/v1/priorityClass";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { sortedUnique } from "../../src/base/data";
 import { quote, suggest } from "../../src/base/messages";
 import { childName } from "../../src/base/names";
@@ -15,8 +15,8 @@ import { mountObjects, type MountObjects } from "../../src/model/tenancy/dataset
 import type { NamespacePlan, ProjectPlan } from "../../src/model/tenancy/project";
 import type { Connection } from "../connection/connection";
 import { DynamicResource } from "../kit/dynamic-resource";
-import { derived, isDeferred } from "../../src/base/placeholders";
-import { withInputs } from "../kit/inputs";
+import { isDeferred } from "../../src/base/placeholders";
+import { ifKnown, withInputs } from "../kit/inputs";
 import { ownerName, type Ownership } from "../kit/owner";
 import { optionsOf, transformed } from "../kit/transform";
 import { declareExclusion } from "../objects/exclusion";
@@ -191,6 +191,14 @@ export class TenantNamespace {
     alias: string | undefined,
     opts: pulumi.CustomResourceOptions,
   ): [string, typeof opts] {
+    if (isDeferred(object) && alias !== undefined) {
+      // A Pulumi name cannot wait for an output. Each form is the other's alias, so a program may switch between them.
+      const known = ifKnown(pulumi.output(withInputs(object)));
+      return [
+        alias,
+        { ...opts, aliases: [known.then((it) => ({ name: it === undefined ? alias : childName(this.name, it) }))] },
+      ];
+    }
     return [childName(this.name, object), alias === undefined ? opts : { ...opts, aliases: [{ name: alias }] }];
   }
 
@@ -213,17 +221,7 @@ export class TenantNamespace {
   private declareVolume(args: MountObjects["volume"]): pulumi.Resource[] {
     const { parent, transform, connection } = this;
     const volume = args.metadata.name;
-    const afterClaim = childName(this.name, args.spec.claimRef.name);
-    // A Pulumi name cannot wait for an output. Each form is the other's alias, so a program may switch between them.
-    const [name, opts] = isDeferred(volume)
-      ? [
-          afterClaim,
-          {
-            ...this.outsideOptions(),
-            aliases: [{ name: withInputs(derived(volume, (it) => childName(this.name, it))) }],
-          },
-        ]
-      : this.namedAfter(volume, afterClaim, this.outsideOptions());
+    const [name, opts] = this.namedAfter(volume, childName(this.name, args.spec.claimRef.name), this.outsideOptions());
     const declared = new PersistentVolume(...transformed(transform.datasetVolume, name, args, opts));
     const inputs = { access: connection.access, volume };
     const { aliases } = opts;

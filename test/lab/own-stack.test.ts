@@ -9,7 +9,7 @@ import { lab } from "../support/lab";
 
 describe("examples/own-stack, from the packed file in an empty project", () => {
   const cluster = usersCluster();
-  let user;
+  let user, previewed;
   const first = async (what) => (await cluster.kubectl.get(what)).items[0];
   const edit = (from, to) => writeFileSync(join(user.folder, "index.ts"), user.read("index.ts").replace(from, to));
   const settles = () => user.type("pulumi preview --diff --expect-no-changes");
@@ -29,8 +29,8 @@ describe("examples/own-stack, from the packed file in an empty project", () => {
     await user.type(`pulumi stack init dev && pulumi config set mirror ${lab.env.GPU_PLATFORM_MIRROR}
       pulumi config set --secret accessKey access && pulumi config set --secret secretKey secret`);
     const review = JSON.parse(await user.type("npx --no gpu-platform review --stack dev --json"));
-    assert.match(JSON.stringify(review), /PersistentVolumeClaim[^]*RoleBinding|RoleBinding[^]*PersistentVolumeClaim/);
-    assert.match(JSON.stringify(review.access), /an output that is not known yet/);
+    previewed = review.counts.create;
+    assert.match(JSON.stringify(review.access), /backup.bucket is set to shared-\w+-backups/);
   });
 
   it("deploys its outputs through its own provider, and settles", async () => {
@@ -47,6 +47,8 @@ describe("examples/own-stack, from the packed file in an empty project", () => {
 
     const { resources } = JSON.parse(await user.type("pulumi stack export")).deployment;
     assert.equal(resources.filter(({ type }) => type === "pulumi:providers:kubernetes").length, 1);
+    const isCounted = ({ external, urn }) => !external && !urn.includes("::default");
+    assert.equal(previewed, resources.filter(isCounted).length);
     const { endpoint, resourceNames } = JSON.parse(await user.type("pulumi stack output --json"));
     assert.ok(cluster.kubeconfig.includes(endpoint) && endpoint.startsWith("https://"), endpoint);
     assert.deepEqual(resourceNames, ["nvidia.com/gpu"]);
