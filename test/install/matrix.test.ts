@@ -41,7 +41,10 @@ const PACKAGE_MANAGERS = [
   [
     "yarn@1",
     "yarn add --ignore-scripts --registry $YARN_NPM_REGISTRY_SERVER",
-    { ".yarnrc": "disable-self-update-check true\n" },
+    {
+      ".yarnrc": "disable-self-update-check true\n",
+      "package.json": JSON.stringify({ resolutions: { [SDKS[0]]: devDependencies[SDKS[0]] } }),
+    },
   ],
   [
     "@yarnpkg/cli-dist@4",
