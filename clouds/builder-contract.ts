@@ -6,11 +6,11 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../components/connection/connection";
 import type { PartOutputs } from "../components/kit/part-outputs";
 import type { DynamicTransforms, OptionsTransform, Transform } from "../components/kit/transform";
+import type { Membership } from "../src/model/gpu/selector";
 import type { CloudCluster, ClusterPlan } from "../src/model/infra/cluster";
 import type { ComputePoolPlan } from "../src/model/infra/compute-pool";
 import type { Health } from "../src/model/infra/health";
 import type { NetworkInfo, NetworkPlan } from "../src/model/infra/network";
-import type { Membership } from "../src/model/gpu/selector";
 import type { PlannedPool } from "../src/model/infra/pool";
 import type { RegionPlan } from "../src/model/infra/region";
 

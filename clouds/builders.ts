@@ -1,8 +1,8 @@
 /** The list of the clouds' Pulumi halves. Each is loaded when it is first used, and its SDK with it. */
 import * as pulumi from "@pulumi/pulumi";
 import { TRANSFORMS as azure } from "./azure/declare/transforms";
-import { TRANSFORMS as openstack } from "./openstack/declare/transforms";
 import type { CloudBuilder } from "./builder-contract";
+import { TRANSFORMS as openstack } from "./openstack/declare/transforms";
 import { cloudById, type CloudId } from "./rules";
 
 /* eslint-disable @typescript-eslint/no-require-imports -- A constructor cannot wait for import(). */

@@ -12,14 +12,13 @@ import { vmKeys } from "../src/model/vm/schema";
 import { vmSummary } from "../src/platform/summaries";
 import { name as nameSchema, section } from "../src/schema/values";
 import type { AutoscalingVmSpec } from "../src/spec";
-import type { ConnectionTransforms } from "./connection/connection";
+import { CONNECTION_TRANSFORMS, type ConnectionTransforms } from "./connection/connection";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
+import { checkTransforms } from "./kit/transform";
 import { declareObject, type ObjectTransform } from "./objects/objects";
 import type { Project } from "./project/project";
 import { type ProjectFacts, resolveProject } from "./project/reference";
-import { CONNECTION_TRANSFORMS } from "./connection/connection";
-import { checkTransforms } from "./kit/transform";
 
 export interface AutoscalingVmArgs<Text = pulumi.Input<string>>
   extends Named, Omit<AutoscalingVmSpec<Text>, "project"> {

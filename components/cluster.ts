@@ -3,6 +3,7 @@ import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { BuiltCluster, CloudTransforms } from "../clouds/builder-contract";
+import { CLOUD_TRANSFORMS } from "../clouds/builders";
 import { childName } from "../src/base/names";
 import { ProblemReport } from "../src/base/problems";
 import { firstName } from "../src/base/renaming";
@@ -15,22 +16,19 @@ import { clusterKeys } from "../src/platform/cluster-schema";
 import { clusterSummary } from "../src/platform/summaries";
 import { section } from "../src/schema/values";
 import type { ClusterSpec } from "../src/spec";
-import { Connection, type ConnectionTransforms } from "./connection/connection";
+import { Connection, CONNECTION_TRANSFORMS, type ConnectionTransforms } from "./connection/connection";
+import { type ClusterConnection, splitProvider } from "./connection/user-provider";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import { claimFormerNames, withAliases } from "./kit/renaming";
+import { checkTransforms } from "./kit/transform";
 import { Network } from "./network/network";
 import { type NetworkFacts, resolveNetwork } from "./network/reference";
-import type { ExclusionTransforms } from "./objects/admission-policy";
+import { EXCLUSION_TRANSFORMS, type ExclusionTransforms } from "./objects/admission-policy";
 import { declareObject, type ObjectTransform } from "./objects/objects";
 import { TenantPolicies } from "./objects/tenant-policies";
 import type { Organization } from "./organization";
 import type { ClusterReference } from "./references/cluster";
-import { CONNECTION_TRANSFORMS } from "./connection/connection";
-import { EXCLUSION_TRANSFORMS } from "./objects/admission-policy";
-import { checkTransforms } from "./kit/transform";
-import { CLOUD_TRANSFORMS } from "../clouds/builders";
-import { type ClusterConnection, splitProvider } from "./connection/user-provider";
 
 export interface ClusterArgs<Text = pulumi.Input<string>>
   extends Named, Omit<ClusterSpec<Text>, "network" | "existing" | "pools" | "bundle" | keyof BundleSettings> {

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { CloudTransforms, ServerInfo } from "../clouds/builder-contract";
+import { CLOUD_TRANSFORMS } from "../clouds/builders";
 import { ProblemReport } from "../src/base/problems";
 import { computePoolKeys } from "../src/model/infra/compute-pool-schema";
 import { type Health, rollUp } from "../src/model/infra/health";
@@ -10,11 +11,10 @@ import type { ComputePoolSpec } from "../src/spec";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import { claimFormerNames, withAliases } from "./kit/renaming";
+import { checkTransforms } from "./kit/transform";
 import { Network } from "./network/network";
 import { type NetworkFacts, resolveNetwork } from "./network/reference";
 import type { Organization } from "./organization";
-import { checkTransforms } from "./kit/transform";
-import { CLOUD_TRANSFORMS } from "../clouds/builders";
 
 export interface ComputePoolArgs<Text = pulumi.Input<string>> extends Named, Omit<ComputePoolSpec<Text>, "network"> {
   /** Changing it replaces every server. */

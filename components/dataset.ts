@@ -9,16 +9,14 @@ import { datasetSummary } from "../src/platform/summaries";
 import { section } from "../src/schema/values";
 import type { DatasetSpec, NfsSpec } from "../src/spec";
 import type { AnyCluster } from "./any-cluster";
-import type { ConnectionTransforms } from "./connection/connection";
+import { CONNECTION_TRANSFORMS, type ConnectionTransforms } from "./connection/connection";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
-import type { ExclusionTransforms } from "./objects/admission-policy";
+import { withInputs } from "./kit/inputs";
+import { checkTransforms } from "./kit/transform";
+import { EXCLUSION_TRANSFORMS, type ExclusionTransforms } from "./objects/admission-policy";
 import { declareExclusion } from "./objects/exclusion";
 import { resolveCluster, stableKey } from "./references/cluster";
-import { CONNECTION_TRANSFORMS } from "./connection/connection";
-import { EXCLUSION_TRANSFORMS } from "./objects/admission-policy";
-import { checkTransforms } from "./kit/transform";
-import { withInputs } from "./kit/inputs";
 
 export interface DatasetArgs<Text = pulumi.Input<string>> extends Named, Omit<DatasetSpec<Text>, "clusters"> {
   /** The clusters whose nodes can reach it, keyed by the names that projects use for them. */

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { CloudBuilder, CloudTransforms, RegionBuilder, Tenant } from "../clouds/builder-contract";
-import { loadBuilder } from "../clouds/builders";
+import { CLOUD_TRANSFORMS, loadBuilder } from "../clouds/builders";
 import { quote } from "../src/base/messages";
 import { ProblemReport } from "../src/base/problems";
 import { gpuModels } from "../src/model/gpu/schema";
@@ -13,7 +13,6 @@ import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import type { PartOutputs } from "./kit/part-outputs";
 import { checkTransforms } from "./kit/transform";
-import { CLOUD_TRANSFORMS } from "../clouds/builders";
 
 export interface RegionArgs<Text = pulumi.Input<string>>
   extends Named, RegionSpec<Text>, Pick<PlatformSpec, "gpuModels"> {

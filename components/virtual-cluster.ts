@@ -14,12 +14,13 @@ import { section } from "../src/schema/values";
 import type { PlatformSpec, PoolFacts, VirtualClusterSpec } from "../src/spec";
 import type { Cluster } from "./cluster";
 import { Connection } from "./connection/connection";
+import type { ClusterConnection } from "./connection/user-provider";
 import type { GpuPool } from "./gpu-pool/gpu-pool";
 import { resolvePools } from "./gpu-pool/reference";
 import { type Named, nameOf, parseArguments } from "./kit/arguments";
 import { Component, throwIfErrors } from "./kit/component";
 import { DynamicResource } from "./kit/dynamic-resource";
-import { optionsOf, type OptionsTransform, type Transform, transformed } from "./kit/transform";
+import { checkTransforms, optionsOf, type OptionsTransform, type Transform, transformed } from "./kit/transform";
 import { releaseArgs } from "./objects/release";
 import { TenantPolicies } from "./objects/tenant-policies";
 import type { Organization } from "./organization";
@@ -27,8 +28,6 @@ import { type ClusterReference, resolveCluster } from "./references/cluster";
 import { declaredIn } from "./tenant/guards";
 import { TenantNamespace } from "./tenant/namespace";
 import { PROJECT_TRANSFORMS, type ProjectTransforms } from "./tenant/transforms";
-import { checkTransforms } from "./kit/transform";
-import type { ClusterConnection } from "./connection/user-provider";
 
 export interface VirtualClusterTransforms extends Pick<
   ProjectTransforms,

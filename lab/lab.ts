@@ -1,16 +1,16 @@
 /** Starts, finds and stops a lab. All that it knows and stores is in one folder. */
-import { fork, type ChildProcess } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { Failure } from "../src/base/failure";
 import { kubernetesTools } from "./kubernetes/tools";
+import { installOpenStack } from "./openstack/openstack";
 import { compiled } from "./paths";
 import { step } from "./progress";
-import { minutesToBuildPulumi, pulumiTools, setUpPulumi, writeAzureStandIns, type Environment } from "./pulumi";
-import type { Order, Outcome, Running } from "./supervisor";
-import { installOpenStack } from "./openstack/openstack";
+import { type Environment, minutesToBuildPulumi, pulumiTools, setUpPulumi, writeAzureStandIns } from "./pulumi";
 import { ARM_VARIABLE } from "./stand-ins/azure/calls";
+import type { Order, Outcome, Running } from "./supervisor";
 import { minutesToBuild } from "./tools/go";
 
 const RECORD = "lab.json";

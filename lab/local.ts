@@ -6,11 +6,11 @@ import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../src/base/failure";
 import { POOL_LABEL } from "../src/kubernetes/labels";
-import { environmentOf, isRunning, startLab, stopLab, type Lab } from "./lab";
+import { environmentOf, isRunning, type Lab, startLab, stopLab } from "./lab";
+import { overview } from "./overview";
 import { ROOT } from "./paths";
 import { step } from "./progress";
 import { lastLines, run, shellQuoted } from "./shell";
-import { overview } from "./overview";
 import { addVirtualNodes } from "./stand-ins/admiralty";
 
 const CLUSTERS = { train: ["train-1", "train-2", "train-3"], edge: ["edge-1", "edge-2"] };

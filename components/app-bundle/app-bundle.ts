@@ -26,13 +26,12 @@ import { parseArguments } from "../kit/arguments";
 import { Component, throwIfErrors } from "../kit/component";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { ownerName } from "../kit/owner";
-import { optionsOf } from "../kit/transform";
+import { checkTransforms, optionsOf } from "../kit/transform";
 import { resolveCluster } from "../references/cluster";
 import { Installer } from "./installer";
 import { checkAgainstCluster } from "./live-checks";
 import { declarePriorityClasses } from "./priority-classes";
 import { type AppBundleTransforms, BUNDLE_TRANSFORMS } from "./transforms";
-import { checkTransforms } from "../kit/transform";
 
 export interface AppBundleArgs<Text = pulumi.Input<string>>
   extends BundleSettings<Text>, Pick<PlatformSpec<Text>, "bundles" | "mirror" | "registries"> {

@@ -1,13 +1,10 @@
 import type { NamespaceArgs } from "@pulumi/kubernetes/core/v1";
 import type { ReleaseArgs } from "@pulumi/kubernetes/helm/v3";
 import type { PriorityClassArgs } from "@pulumi/kubernetes/scheduling/v1";
-import type { ExclusionTransforms } from "../objects/admission-policy";
-import type { ConnectionTransforms } from "../connection/connection";
+import { CONNECTION_TRANSFORMS, type ConnectionTransforms } from "../connection/connection";
+import { keysOf, type OptionsTransform, type Transform } from "../kit/transform";
+import { EXCLUSION_TRANSFORMS, type ExclusionTransforms } from "../objects/admission-policy";
 import type { ObjectTransform } from "../objects/objects";
-import type { OptionsTransform, Transform } from "../kit/transform";
-import { CONNECTION_TRANSFORMS } from "../connection/connection";
-import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
-import { keysOf } from "../kit/transform";
 
 export interface AppBundleTransforms extends ConnectionTransforms, ExclusionTransforms {
   readonly namespace?: Transform<NamespaceArgs>;

@@ -4,12 +4,11 @@ import { Failure } from "../../src/base/failure";
 import { errorMessage } from "../../src/base/messages";
 import { childName } from "../../src/base/names";
 import { ClusterLookups, isOutage, type KubeAccess } from "../../src/lookups/cluster";
-
 import { impactWarning } from "../../src/state/impact-warning";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { withPlainFailure } from "../kit/failures";
-import { secretValue } from "../kit/secrets";
 import { isMocked } from "../kit/mocks";
+import { secretValue } from "../kit/secrets";
 import { type DynamicTransforms, type Transform, transformed } from "../kit/transform";
 import { withPatchForce } from "./patch-force";
 import { type ClusterConnection, UserProvider } from "./user-provider";

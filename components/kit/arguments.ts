@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMap } from "../../src/base/data";
 import type { z } from "zod";
+import { isMap } from "../../src/base/data";
 import type { ProblemReport } from "../../src/base/problems";
 import { isOutput } from "../../src/base/secrets";
 import { parse } from "../../src/schema/parse";

@@ -7,9 +7,9 @@ import { kindOfType } from "../../src/state/record";
 import { type Summary, SUMMARY_VERSION } from "../../src/state/summary";
 import { noteDeclared } from "./declared";
 import { fromDescribed, noteOrigins } from "./inputs";
-import type { DynamicTransforms, OptionsTransform } from "./transform";
 import { withoutRepeats } from "./repeated-warnings";
 import { noteComponent } from "./shared-names";
+import type { DynamicTransforms, OptionsTransform } from "./transform";
 
 /** @internal */
 export interface CheckedArgs {

@@ -4,10 +4,10 @@ import type { Handler } from "../../src/providers/runtime/handler";
 import { SHIM } from "../../src/providers/runtime/shim";
 import { dynamicType } from "../../src/state/record";
 import { Component } from "./component";
-import { withInputs } from "./inputs";
-import { optionsOf } from "./transform";
 import { withProvider } from "./default-providers";
+import { withInputs } from "./inputs";
 import { sharedNamesFor } from "./shared-names";
+import { optionsOf } from "./transform";
 
 export type Kind = keyof HandlerKinds;
 type Parts<K extends Kind> = HandlerKinds[K] extends Handler<infer Inputs, infer Outputs> ? [Inputs, Outputs] : never;

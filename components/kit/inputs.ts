@@ -1,7 +1,7 @@
 /** Puts a program's inputs back where a plan has placeholders. */
 import * as pulumi from "@pulumi/pulumi";
 import { isMap } from "../../src/base/data";
-import { deferredOf, isDeferred, PLACEHOLDER, placeholdersIn, type Deferred } from "../../src/base/placeholders";
+import { type Deferred, deferredOf, isDeferred, PLACEHOLDER, placeholdersIn } from "../../src/base/placeholders";
 import { formatPath } from "../../src/base/problems";
 import { withPlainFailure } from "./failures";
 import { unknownOutput } from "./mocks";

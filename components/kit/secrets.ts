@@ -4,7 +4,6 @@ import { ConfigSecret, secretKeysIn } from "../../src/base/secrets";
 import type { RegistryCredentials } from "../../src/kubernetes/object";
 import { dockerConfig } from "../../src/kubernetes/pull-secret";
 import type { Secret } from "../../src/spec";
-
 import { withInputs } from "./inputs";
 
 function fromConfig(key: string): pulumi.Output<string> | undefined {

@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { CloudTransforms } from "../../clouds/builder-contract";
+import { CLOUD_TRANSFORMS } from "../../clouds/builders";
 import { isIpv4Cidr } from "../../src/base/addresses";
 import { quote } from "../../src/base/messages";
 import { ProblemReport } from "../../src/base/problems";
@@ -9,11 +10,10 @@ import { section } from "../../src/schema/values";
 import type { NetworkSpec } from "../../src/spec";
 import { type Named, nameOf, parseArguments } from "../kit/arguments";
 import { Component, throwIfErrors } from "../kit/component";
+import { checkTransforms } from "../kit/transform";
 import type { Organization } from "../organization";
 import { NetworkReference } from "../references/network";
 import { checkedRegion, type Region } from "../region";
-import { checkTransforms } from "../kit/transform";
-import { CLOUD_TRANSFORMS } from "../../clouds/builders";
 
 export interface NetworkArgs<Text = pulumi.Input<string>>
   extends Named, Omit<NetworkSpec<Text>, "region" | "connectedTo"> {

@@ -7,7 +7,7 @@ import {
   type ValidatingAdmissionPolicyBindingArgs,
 } from "@pulumi/kubernetes/admissionregistration/v1/validatingAdmissionPolicyBinding";
 import type * as pulumi from "@pulumi/pulumi";
-import { transformed, type Transform } from "../kit/transform";
+import { type Transform, transformed } from "../kit/transform";
 
 export interface ExclusionTransforms {
   /** Each admission policy that the component creates to keep tenants from what is not theirs. */

@@ -3,11 +3,11 @@ import { Failure } from "../../src/base/failure";
 import { childName, contentHash } from "../../src/base/names";
 import { hasAdmissionPolicies, OLDEST_KUBERNETES, tenantPolicies } from "../../src/model/admission/policies";
 import type { ApiEndpoint } from "../../src/model/tenancy/isolation";
-import { DynamicResource } from "../kit/dynamic-resource";
-import { declareAdmissionPolicy, type ExclusionTransforms } from "./admission-policy";
 import type { Connection } from "../connection/connection";
-import type { DynamicTransforms } from "../kit/transform";
+import { DynamicResource } from "../kit/dynamic-resource";
 import { ownerName } from "../kit/owner";
+import type { DynamicTransforms } from "../kit/transform";
+import { declareAdmissionPolicy, type ExclusionTransforms } from "./admission-policy";
 
 /** @internal */
 export type PolicyTransforms = ExclusionTransforms & DynamicTransforms;

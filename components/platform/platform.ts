@@ -10,7 +10,6 @@ import { AppBundle } from "../app-bundle/app-bundle";
 import { AutoscalingVm } from "../autoscaling-vm";
 import { Cluster } from "../cluster";
 import { ComputePool } from "../compute-pool";
-import type { PlatformTransforms } from "./transforms";
 import { Dataset } from "../dataset";
 import { GpuPool } from "../gpu-pool/gpu-pool";
 import { Component } from "../kit/component";
@@ -24,6 +23,7 @@ import { VirtualCluster } from "../virtual-cluster";
 import { OtherParts } from "./other-parts";
 import { outputsOf } from "./part-outputs";
 import { checkedScope } from "./scope";
+import type { PlatformTransforms } from "./transforms";
 
 export type PlatformArgs = {
   /** Overrides the file's `mirror`. */

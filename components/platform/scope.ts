@@ -1,4 +1,5 @@
 /** Checks a whole platform, and selects what this stack declares. */
+import type * as pulumi from "@pulumi/pulumi";
 import { getOwn, sortedEntries } from "../../src/base/data";
 import { list, quote, suggest } from "../../src/base/messages";
 import { isError, type Problem, ProblemReport } from "../../src/base/problems";
@@ -8,15 +9,14 @@ import { type CheckedPlatform, checkPlatform } from "../../src/platform/check";
 import { withImplied } from "../../src/platform/implied";
 import { type Need, Parts } from "../../src/platform/parts";
 import type { PlatformSpec } from "../../src/spec";
+import { warnOfUnusedProvider } from "../connection/user-provider";
 import { parseArguments, withoutPromises } from "../kit/arguments";
 import { throwIfErrors } from "../kit/component";
 import { checkSecretsAreSet } from "../kit/secrets";
-import type { PlatformArgs } from "./platform";
-import type * as pulumi from "@pulumi/pulumi";
-import { warnOfUnusedProvider } from "../connection/user-provider";
-import { PLATFORM_TRANSFORMS } from "./transforms";
-import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
 import { checkTransforms } from "../kit/transform";
+import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
+import type { PlatformArgs } from "./platform";
+import { PLATFORM_TRANSFORMS } from "./transforms";
 
 /** @internal */
 export interface Scope extends Pick<CheckedPlatform, "poolFacts" | "sites" | "problems"> {

@@ -3,17 +3,17 @@ import type { AppBundleArgs } from "../app-bundle/app-bundle";
 import type { AutoscalingVmArgs } from "../autoscaling-vm";
 import type { ClusterArgs } from "../cluster";
 import type { ComputePoolArgs } from "../compute-pool";
+import type { ConnectionTransforms } from "../connection/connection";
 import type { DatasetArgs } from "../dataset";
 import type { GpuPoolArgs } from "../gpu-pool/gpu-pool";
+import { type DynamicTransforms, keysOf, type Transform } from "../kit/transform";
 import type { NetworkArgs } from "../network/network";
+import type { ExclusionTransforms } from "../objects/admission-policy";
 import type { OrganizationArgs } from "../organization";
 import type { ProjectArgs, ProjectCluster } from "../project/project";
 import type { RegionArgs } from "../region";
 import type { MultiClusterTargetArgs } from "../target/multi-cluster-target";
 import type { VirtualClusterArgs } from "../virtual-cluster";
-import type { ConnectionTransforms } from "../connection/connection";
-import { type DynamicTransforms, keysOf, type Transform } from "../kit/transform";
-import type { ExclusionTransforms } from "../objects/admission-policy";
 
 export type ComponentTransform<Args> = Transform<
   { -readonly [Key in keyof Args]: Args[Key] },

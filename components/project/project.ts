@@ -36,7 +36,7 @@ import { type Named, nameOf, parseArguments } from "../kit/arguments";
 import { Component, throwIfErrors } from "../kit/component";
 import { DynamicResource } from "../kit/dynamic-resource";
 import { claimFormerNames, withAliases } from "../kit/renaming";
-import { optionsOf } from "../kit/transform";
+import { checkTransforms, optionsOf } from "../kit/transform";
 import { Organization } from "../organization";
 import { resolveCluster, stableKey } from "../references/cluster";
 import type { Credential } from "../tenant/access";
@@ -45,7 +45,6 @@ import { TenantNamespace } from "../tenant/namespace";
 import { PROJECT_TRANSFORMS, type ProjectTransforms } from "../tenant/transforms";
 import { checkedManifests, checkedWorkload } from "../workload";
 import type { ProjectNamespace } from "./reference";
-import { checkTransforms } from "../kit/transform";
 
 /** A project's settings for one cluster. */
 export interface ProjectCluster {

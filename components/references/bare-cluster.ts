@@ -1,11 +1,11 @@
 /** Components that are given the same kubeconfig and context, or provider, and no `Cluster`, still share one cluster. */
 import { childName } from "../../src/base/names";
 import { isSecretKey } from "../../src/base/secrets";
-import type { ClusterConnection } from "../connection/user-provider";
 import { PoolSelectors } from "../../src/model/gpu/selector";
 import { ClusterCapacity } from "../../src/model/quota/capacity";
-import { perProgram } from "../kit/program-state";
+import type { ClusterConnection } from "../connection/user-provider";
 import { Component } from "../kit/component";
+import { perProgram } from "../kit/program-state";
 import { type PolicyTransforms, TenantPolicies } from "../objects/tenant-policies";
 
 /** The parent of the tenants' shared resources, which must outlive any single tenant. */

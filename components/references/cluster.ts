@@ -1,3 +1,4 @@
+import type { Provider } from "@pulumi/kubernetes/provider";
 import type * as pulumi from "@pulumi/pulumi";
 import { UNMANAGED_CLUSTER } from "../../clouds/rules";
 import type { ProblemReport } from "../../src/base/problems";
@@ -5,14 +6,12 @@ import { checkAccess, clusterAccess } from "../../src/model/infra/access";
 import type { ClusterPlan } from "../../src/model/infra/cluster";
 import type { OrganizationLedger } from "../../src/model/quota/ledger";
 import { ClusterTenancy } from "../../src/model/tenancy/cluster-tenancy";
-
 import { Connection, type ConnectionTransforms } from "../connection/connection";
+import { type ClusterConnection, splitProvider, warnOfUnusedProvider } from "../connection/user-provider";
 import { parseArguments } from "../kit/arguments";
 import { Component } from "../kit/component";
 import type { PolicyTransforms, TenantPolicies } from "../objects/tenant-policies";
 import { BareCluster } from "./bare-cluster";
-import { type ClusterConnection, splitProvider, warnOfUnusedProvider } from "../connection/user-provider";
-import type { Provider } from "@pulumi/kubernetes/provider";
 
 /** @internal */
 export interface ClusterReference {

@@ -14,12 +14,12 @@ import { section } from "../../src/schema/values";
 import type { TargetSpec } from "../../src/spec";
 import { type Named, nameOf, parseArguments } from "../kit/arguments";
 import { Component, throwIfErrors } from "../kit/component";
+import { checkTransforms } from "../kit/transform";
 import type { Project } from "../project/project";
 import { type ProjectFacts, type ProjectNamespace, resolveProject } from "../project/reference";
 import { TargetCluster } from "./target-cluster";
 import { TARGET_TRANSFORMS, type TargetTransforms } from "./transforms";
 import { WIRING } from "./wiring";
-import { checkTransforms } from "../kit/transform";
 
 export interface MultiClusterTargetArgs<Text = pulumi.Input<string>> extends Named, Omit<TargetSpec<Text>, "project"> {
   /**

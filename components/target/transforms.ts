@@ -1,9 +1,7 @@
 import type { NamespacePatchArgs, ServiceAccountArgs } from "@pulumi/kubernetes/core/v1";
-import type { ConnectionTransforms } from "../connection/connection";
+import { CONNECTION_TRANSFORMS, type ConnectionTransforms } from "../connection/connection";
+import { keysOf, type Transform } from "../kit/transform";
 import type { ObjectTransform } from "../objects/objects";
-import type { Transform } from "../kit/transform";
-import { CONNECTION_TRANSFORMS } from "../connection/connection";
-import { keysOf } from "../kit/transform";
 
 export interface TargetTransforms extends ConnectionTransforms {
   readonly serviceAccount?: Transform<ServiceAccountArgs>;

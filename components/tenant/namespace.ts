@@ -6,6 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { sortedUnique } from "../../src/base/data";
 import { quote, suggest } from "../../src/base/messages";
 import { childName } from "../../src/base/names";
+import { isDeferred } from "../../src/base/placeholders";
 import type { KubeObject } from "../../src/kubernetes/object";
 import type { Renamable } from "../../src/kubernetes/ownership";
 import { type Labels, POLICIES_LABEL } from "../../src/model/admission/labels";
@@ -15,7 +16,6 @@ import { mountObjects, type MountObjects } from "../../src/model/tenancy/dataset
 import type { NamespacePlan, ProjectPlan } from "../../src/model/tenancy/project";
 import type { Connection } from "../connection/connection";
 import { DynamicResource } from "../kit/dynamic-resource";
-import { isDeferred } from "../../src/base/placeholders";
 import { ifKnown, withInputs } from "../kit/inputs";
 import { ownerName, type Ownership } from "../kit/owner";
 import { optionsOf, transformed } from "../kit/transform";

@@ -9,13 +9,10 @@ import type {
 import type { NetworkPolicyArgs } from "@pulumi/kubernetes/networking/v1";
 import type { RoleArgs, RoleBindingArgs } from "@pulumi/kubernetes/rbac/v1";
 import type { PriorityClassArgs } from "@pulumi/kubernetes/scheduling/v1";
-import type { ConnectionTransforms } from "../connection/connection";
-import type { ExclusionTransforms } from "../objects/admission-policy";
-import type { OptionsTransform, Transform } from "../kit/transform";
+import { CONNECTION_TRANSFORMS, type ConnectionTransforms } from "../connection/connection";
+import { keysOf, type OptionsTransform, type Transform } from "../kit/transform";
+import { EXCLUSION_TRANSFORMS, type ExclusionTransforms } from "../objects/admission-policy";
 import type { ObjectTransform } from "../objects/objects";
-import { CONNECTION_TRANSFORMS } from "../connection/connection";
-import { EXCLUSION_TRANSFORMS } from "../objects/admission-policy";
-import { keysOf } from "../kit/transform";
 
 /** Each runs once per cluster, and once per role or account where there are several. */
 export interface ProjectTransforms extends ConnectionTransforms, ExclusionTransforms {

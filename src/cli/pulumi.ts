@@ -2,8 +2,8 @@ import { spawn, spawnSync, type SpawnSyncOptions } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { Failure } from "../base/failure";
-import { unwrapSecrets, type StackExport, type StateResource } from "../state/export";
 import { Deployment } from "../state/deployment";
+import { type StackExport, type StateResource, unwrapSecrets } from "../state/export";
 
 const CAPTURED: SpawnSyncOptions = { stdio: ["inherit", "pipe", "inherit"], maxBuffer: Infinity };
 

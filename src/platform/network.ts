@@ -1,4 +1,3 @@
-import { passThrough } from "../schema/pass-through";
 import { addressOf, isIpv4Cidr, overlaps, prefixLengthOf, spanOf } from "../base/addresses";
 import { getOwn, sortedEntries } from "../base/data";
 import { quote } from "../base/messages";
@@ -7,7 +6,8 @@ import { cloudIdentity } from "../model/infra/identity";
 import { checkNoOverlap, type NamedRange, type NetworkInfo, type NetworkPlan } from "../model/infra/network";
 import type { RegionPlan } from "../model/infra/region";
 import { type Allocation, committed } from "../model/quota/ledger";
-import { address, cidr, listOf, name, addressing, section, tags } from "../schema/values";
+import { passThrough } from "../schema/pass-through";
+import { address, addressing, cidr, listOf, name, section, tags } from "../schema/values";
 import type { NetworkSpec } from "../spec";
 import { cloudKeys, refuseOtherCloudsKeys } from "./cloud-keys";
 import { regionRules } from "./region";

@@ -1,5 +1,4 @@
 /** The building blocks of the schema. Each coerces YAML's scalars to its type, and says what it expects. */
-import { passThrough } from "./pass-through";
 import * as z from "zod";
 import { isIpv4, isIpv4Cidr, networkHolding } from "../base/addresses";
 import { CRON, hasRealTimes } from "../base/cron";
@@ -11,6 +10,7 @@ import { ConfigSecret, isOutput, isSecretKey } from "../base/secrets";
 import { DURATION } from "../base/time";
 import { QUANTITY } from "../kubernetes/quantity";
 import type { Secret } from "../spec";
+import { passThrough } from "./pass-through";
 
 function asText(value: unknown): unknown {
   if (value instanceof Literal) return value.spelling;

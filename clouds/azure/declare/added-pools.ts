@@ -2,6 +2,7 @@ import { getManagedCluster } from "@pulumi/azure-native/containerservice/getMana
 import * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../../../components/connection/connection";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { isMocked } from "../../../components/kit/mocks";
 import { Failure } from "../../../src/base/failure";
 import { errorMessage, quote } from "../../../src/base/messages";
 import type { PlannedPool } from "../../../src/model/infra/pool";
@@ -11,7 +12,6 @@ import type { PoolHost } from "../rules/pool-host";
 import { declareAgentPool } from "./agent-pool";
 import { Children, type Group } from "./children";
 import { WriteOrder } from "./write-order";
-import { isMocked } from "../../../components/kit/mocks";
 
 /** The pools that a program adds to an AKS cluster which it does not own. */
 export class AddedPools implements PoolBuilder {

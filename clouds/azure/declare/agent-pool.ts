@@ -4,6 +4,7 @@ import { getAgentPool } from "@pulumi/azure-native/containerservice/getAgentPool
 import type * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../../../components/connection/connection";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { isMocked } from "../../../components/kit/mocks";
 import { Failure } from "../../../src/base/failure";
 import { quote } from "../../../src/base/messages";
 import { childName } from "../../../src/base/names";
@@ -16,7 +17,6 @@ import type { PoolHost } from "../rules/pool-host";
 import type { Children } from "./children";
 import { cliAddress, declareReplacements } from "./replacements";
 import type { WriteOrder } from "./write-order";
-import { isMocked } from "../../../components/kit/mocks";
 
 /** How long to wait for a new node's driver to be built and loaded. */
 const HANDOVER_SECONDS = 1800;

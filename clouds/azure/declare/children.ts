@@ -1,9 +1,9 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { DynamicResource, type InputsOf, type Kind } from "../../../components/kit/dynamic-resource";
+import { type Transform, transformed } from "../../../components/kit/transform";
 import { childName } from "../../../src/base/names";
 import { isAdopting } from "../../../src/providers/runtime/adoption";
-import { DynamicResource, type InputsOf, type Kind } from "../../../components/kit/dynamic-resource";
 import type { ParentComponent } from "../../builder-contract";
-import { transformed, type Transform } from "../../../components/kit/transform";
 import { adopting, type LookUp } from "./adoption";
 import type { Capacity } from "./capacity";
 import type { Subscription } from "./subscription";

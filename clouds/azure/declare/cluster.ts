@@ -10,6 +10,7 @@ import { getFederatedIdentityCredential } from "@pulumi/azure-native/managediden
 import * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../../../components/connection/connection";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { isMocked, unknownOutput } from "../../../components/kit/mocks";
 import { Failure } from "../../../src/base/failure";
 import { capitalized, errorMessage, list, quote } from "../../../src/base/messages";
 import { joinedName } from "../../../src/base/names";
@@ -40,7 +41,6 @@ import { cliAddress } from "./replacements";
 import { refusingStaleInputs } from "./stale-inputs";
 import { subscriptionOf } from "./subscription";
 import { WriteOrder } from "./write-order";
-import { isMocked, unknownOutput } from "../../../components/kit/mocks";
 
 const MAINTENANCE_SCHEDULES = ["aksManagedAutoUpgradeSchedule", "aksManagedNodeOSUpgradeSchedule"];
 

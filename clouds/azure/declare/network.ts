@@ -8,6 +8,7 @@ import { Subnet } from "@pulumi/azure-native/network/subnet";
 import { VirtualNetwork } from "@pulumi/azure-native/network/virtualNetwork";
 import type * as pulumi from "@pulumi/pulumi";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { isMocked } from "../../../components/kit/mocks";
 import { Failure } from "../../../src/base/failure";
 import { errorMessage, list, quote } from "../../../src/base/messages";
 import type { NetworkPlan } from "../../../src/model/infra/network";
@@ -16,7 +17,6 @@ import { azureTags } from "../rules/cluster";
 import type { AzureNetwork } from "../rules/network";
 import type { Children } from "./children";
 import { unlessMissing } from "./look-up";
-import { isMocked } from "../../../components/kit/mocks";
 
 const PUBLIC_PORTS_PRIORITY = 500;
 

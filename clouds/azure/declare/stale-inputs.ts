@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { stalePoolsProblem, staleSettingsProblem, type LiveCluster, type LivePool } from "../rules/live";
-import { Failure } from "../../../src/base/failure";
 import { isMocked } from "../../../components/kit/mocks";
+import { Failure } from "../../../src/base/failure";
+import { type LiveCluster, type LivePool, stalePoolsProblem, staleSettingsProblem } from "../rules/live";
 import { FORCES_NEW } from "./managed-cluster";
 
 const poolsIn = (props: Record<string, unknown> | undefined) => (props?.agentPoolProfiles ?? []) as LivePool[];

@@ -2,6 +2,7 @@ import { getClientConfig } from "@pulumi/azure-native/authorization/getClientCon
 import * as pulumi from "@pulumi/pulumi";
 import { DynamicResource, type InputsOf } from "../../../components/kit/dynamic-resource";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { isMocked } from "../../../components/kit/mocks";
 import { transformed } from "../../../components/kit/transform";
 import { Failure } from "../../../src/base/failure";
 import { errorMessage, quote } from "../../../src/base/messages";
@@ -15,7 +16,6 @@ import {
   subscriptionGuardOf,
 } from "../handlers/subscription";
 import { transformsOf } from "./children";
-import { isMocked } from "../../../components/kit/mocks";
 
 export const subscriptionOf = (id: string): string | undefined => /^\/subscriptions\/([^/]+)/i.exec(id)?.[1];
 

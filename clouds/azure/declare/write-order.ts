@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
+import { declaredNext } from "../../../components/kit/declared";
+import { isMocked } from "../../../components/kit/mocks";
 import { childName } from "../../../src/base/names";
 import { resourceNameOf, typeOf } from "../../../src/state/record";
-import { declaredNext } from "../../../components/kit/declared";
 import { Children } from "./children";
-import { isMocked } from "../../../components/kit/mocks";
 
 const TYPE = "gpu-platform:azure:WriteOrder";
 

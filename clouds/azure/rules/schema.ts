@@ -1,7 +1,7 @@
-import { passThrough } from "../../../src/schema/pass-through";
 import * as z from "zod";
 import { WEEKDAYS } from "../../../src/base/time";
 import { defaultsOf, optIn, withDefault } from "../../../src/schema/defaults";
+import { passThrough } from "../../../src/schema/pass-through";
 import {
   either,
   flag,

@@ -1,13 +1,13 @@
 import { Provider, type ProviderArgs } from "@pulumi/openstack/provider";
 import * as pulumi from "@pulumi/pulumi";
-import { credentialsOf } from "../client/credentials";
-import { isPem } from "../client/transport";
-import { CloudLookups, type CloudAccess } from "../lookups/lookups";
-import type { ParentComponent } from "../../builder-contract";
 import { applyLookUp } from "../../../components/kit/failures";
 import { withInputs } from "../../../components/kit/inputs";
 import { isMocked, unknownOutput } from "../../../components/kit/mocks";
 import { transformed } from "../../../components/kit/transform";
+import type { ParentComponent } from "../../builder-contract";
+import { credentialsOf } from "../client/credentials";
+import { isPem } from "../client/transport";
+import { type CloudAccess, CloudLookups } from "../lookups/lookups";
 import type { OpenStackTransforms } from "./transforms";
 
 export const transformsOf = ({ transform }: ParentComponent): OpenStackTransforms => ({

@@ -1,21 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { InputsOf } from "../../../components/kit/dynamic-resource";
+import { withInputs } from "../../../components/kit/inputs";
+import { nodeLabelsAndTaints } from "../../../components/objects/node-labels";
+import type { KubeAccess } from "../../../src/lookups/cluster";
 import type { Pool } from "../../../src/model/gpu/pool";
+import type { BuiltPool, NetworkIds } from "../../builder-contract";
+import { checkQuorum } from "../handlers/quorum";
 import { etcdPeerOf } from "../kubeadm/config";
 import { sshRule } from "../kubeadm/firewall";
-import { joinToken, type ClusterKeys } from "../kubeadm/keys";
+import { type ClusterKeys, joinToken } from "../kubeadm/keys";
 import type { KubeadmPlan, NodeSetPlan } from "../kubeadm/plan";
 import { nodeRevision } from "../kubeadm/revisions";
 import { nodeUserData } from "../kubeadm/user-data";
-import { checkQuorum } from "../handlers/quorum";
-import type { KubeAccess } from "../../../src/lookups/cluster";
-import type { InputsOf } from "../../../components/kit/dynamic-resource";
-import type { BuiltPool, NetworkIds } from "../../builder-contract";
-import { nodeLabelsAndTaints } from "../../../components/objects/node-labels";
-import { withInputs } from "../../../components/kit/inputs";
 import type { Children } from "./children";
+import type { DeclareContext } from "./context";
 import { declareRules, declareSecurityGroup } from "./firewall";
 import { addressOf, ServerSet } from "./server-set";
-import type { DeclareContext } from "./context";
 import { settled } from "./waiting";
 
 /** What a node needs in order to join. */

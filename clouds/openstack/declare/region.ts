@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { DynamicResource } from "../../../components/kit/dynamic-resource";
 import { withPlainFailure } from "../../../components/kit/failures";
+import { ifKnown, withInputs } from "../../../components/kit/inputs";
+import { isMocked } from "../../../components/kit/mocks";
 import type { PartOutputs } from "../../../components/kit/part-outputs";
 import { secretValue } from "../../../components/kit/secrets";
 import { transformed } from "../../../components/kit/transform";
@@ -24,11 +26,9 @@ import { Children } from "./children";
 import { declareCluster } from "./cluster";
 import { declareComputePool } from "./compute-pool";
 import type { DeclareContext } from "./context";
-import { DEPTH, CredentialGuards } from "./credential-guards";
+import { CredentialGuards, DEPTH } from "./credential-guards";
 import { declareNetwork } from "./network";
 import { declareTenant, type OpenStackTenant, type TenantCredentials, tenantOf } from "./tenant";
-import { ifKnown, withInputs } from "../../../components/kit/inputs";
-import { isMocked } from "../../../components/kit/mocks";
 
 /** With `cloud` or environment variables, no credential is stored in state, so none can go stale there. */
 function accessOf({ cloud, auth, regionName, caFile }: OpenStackSpec): pulumi.Output<CloudAccess> {

@@ -3,8 +3,10 @@ import { ServerGroup, type ServerGroupArgs } from "@pulumi/openstack/compute/ser
 import { Port } from "@pulumi/openstack/networking/port";
 import { getVersion } from "@pulumi/openstack/utilities";
 import * as pulumi from "@pulumi/pulumi";
+import { ifKnown, withInputs } from "../../../components/kit/inputs";
 import { isMocked, orUnknown } from "../../../components/kit/mocks";
 import { contentHash } from "../../../src/base/names";
+import { derived } from "../../../src/base/placeholders";
 import { isAdopting } from "../../../src/providers/runtime/adoption";
 import type { NetworkIds } from "../../builder-contract";
 import { VIRTUAL_ADDRESS_TAG } from "../rules/load-balancers";
@@ -15,8 +17,6 @@ import { type ChildOptions, type Children, inNeutron } from "./children";
 import type { DeclareContext } from "./context";
 import { furtherPortsOf } from "./further-ports";
 import { planChanges, refuseUnbootable, type ServerChange } from "./server-changes";
-import { ifKnown, withInputs } from "../../../components/kit/inputs";
-import { derived } from "../../../src/base/placeholders";
 
 export interface SetOptions {
   readonly groupIds: pulumi.Input<string>[];

@@ -1,8 +1,8 @@
-import { passThrough } from "../../../src/schema/pass-through";
 import { builtClusterKeys } from "../../../src/model/infra/cluster-schema";
 import { antiAffinityKey, drainTimeoutKey, nodeKeys, nodeSettings } from "../../../src/model/infra/machine-schema";
 import { amounts } from "../../../src/model/quota/schema";
 import { defaultsOf, optIn, withDefault } from "../../../src/schema/defaults";
+import { passThrough } from "../../../src/schema/pass-through";
 import {
   duration,
   listOf,

@@ -1,7 +1,7 @@
-import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
 import { chartValues } from "../../schema/chart-values";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
   anyKey,
   date,

@@ -1,8 +1,8 @@
 /** The settings of a cluster that its bundle acts on. */
-import { passThrough } from "../../schema/pass-through";
 import { isAddressRange, isCidr } from "../../base/addresses";
 import { WEEKDAYS } from "../../base/time";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
   addressing,
   cidr,
@@ -26,8 +26,8 @@ import {
 } from "../../schema/values";
 import { fabrics } from "../fabric/schema";
 import { maxTemperature, monitoring, nodeHealth } from "../monitoring/schema";
-import { snapshotClasses, storageClasses } from "../storage/schema";
 import { kueue, queueing, quotaBy, scheduling, topology } from "../scheduling/schema";
+import { snapshotClasses, storageClasses } from "../storage/schema";
 import { neonvm } from "../vm/schema";
 import type { BundleSettings } from "./app";
 import { apps } from "./app-schema";

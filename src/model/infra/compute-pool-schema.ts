@@ -1,6 +1,6 @@
-import { passThrough } from "../../schema/pass-through";
 import { isIpv4, isIpv4Cidr } from "../../base/addresses";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
   addressing,
   anyKey,

@@ -1,6 +1,6 @@
-import { passThrough } from "../../schema/pass-through";
 import { z } from "zod";
 import { defaultsOf, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
   address,
   dnsName,

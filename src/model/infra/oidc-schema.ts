@@ -1,5 +1,5 @@
-import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import { listOf, matching, section, text, url } from "../../schema/values";
 
 export const oidc = section({

@@ -1,5 +1,5 @@
-import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import { dnsName, duration, labels, matching, quantity, section, wholeNumber } from "../../schema/values";
 
 export const maxTemperature = withDefault(wholeNumber(30, 120), 85, "Alerts above this many degrees Celsius.");

@@ -1,5 +1,5 @@
-import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import { anyKey, anyText, listOf, matching, named, objectName, oneOf, section } from "../../schema/values";
 
 export const csiDriver = matching(/^[a-zA-Z0-9]([\w./-]{0,61}[a-zA-Z0-9])?$/, "a driver's name, such as csi.weka.io");

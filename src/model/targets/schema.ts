@@ -1,5 +1,5 @@
-import { passThrough } from "../../schema/pass-through";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import { duration, listOf, matching, name, named, oneOf, section, tags, text, url } from "../../schema/values";
 
 export const targetKeys = {

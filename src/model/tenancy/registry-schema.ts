@@ -1,5 +1,5 @@
-import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
+import { passThrough } from "../../schema/pass-through";
 import { listOf, name, named, secret, section, text } from "../../schema/values";
 
 const registry = section({

@@ -1,8 +1,9 @@
-import { passThrough } from "../../schema/pass-through";
 import type * as z from "zod";
 import { isCidr } from "../../base/addresses";
 import { defaultsOf, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
+  addressing,
   annotations,
   anyText,
   dnsLabel,
@@ -18,7 +19,6 @@ import {
   oneOf,
   quantity,
   renamedFrom,
-  addressing,
   section,
   tags,
   text,

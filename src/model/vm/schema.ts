@@ -1,6 +1,6 @@
-import { passThrough } from "../../schema/pass-through";
 import * as z from "zod";
 import { defaultsOf, optIn, withDefault } from "../../schema/defaults";
+import { passThrough } from "../../schema/pass-through";
 import {
   anyKey,
   dnsLabel,
