@@ -139,7 +139,9 @@ describe("pools by selector, whose nodes come and go", () => {
       ...["whole-1:whole", "whole-3:whole"],
     ]);
     await offers(kubectl, "slices-2", { [SLICE]: "7" });
-    await kubectl.refusesToCreate(inProject("speech", pod("pushy", {}, { nodeName: "slices-2" })), /is exclusive to/);
+    // The API server reloads its policies once a second, and this one has just gained the node.
+    const pushy = inProject("speech", pod("pushy", {}, { nodeName: "slices-2" }));
+    await eventually(() => kubectl.refuses("create --dry-run=server -f -", /is exclusive to/, pushy), 10);
     const { rows } = await statusOf(stack);
     assert.deepEqual([rows["pool/hall/whole"], rows["pool/hall/slices"]], ["healthy", "healthy"]);
   });
