@@ -4,15 +4,23 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { lab, startSharedLab, stopSharedLab } from "./support/lab";
 
-/** These use none of the shared clusters, and so can go in the shortest lane. */
-const STANDALONE = ["start", "public-api", "workflow", "prometheus", "report-page"].map(
-  (name) => `test/lab/${name}.test.ts`,
-);
+const suites = (...names) => names.map((name) => `test/lab/${name}.test.ts`);
+
+/** These change none of the shared clusters, and so can even out the lanes' lengths. */
+const STANDALONE = {
+  clouds: suites("start", "public-api", "workflow", "prometheus", "report-page"),
+  slips: suites("own-stack", "own-provider", "tutorial", "selectors"),
+};
 
 const LANES = {
-  kubernetes: ["test/lab/*.test.ts", ...STANDALONE.flatMap((file) => ["--ignore", file])],
-  clouds: ["test/lab/openstack/*.test.ts", "test/lab/azure/*.test.ts", ...STANDALONE],
-  slips: ["test/lab/slips/*.test.ts"],
+  kubernetes: [
+    "test/lab/*.test.ts",
+    ...Object.values(STANDALONE)
+      .flat()
+      .flatMap((file) => ["--ignore", file]),
+  ],
+  clouds: ["test/lab/openstack/*.test.ts", "test/lab/azure/*.test.ts", ...STANDALONE.clouds],
+  slips: ["test/lab/slips/*.test.ts", ...STANDALONE.slips],
 };
 /** Each run of the engine starts five processes, which end before collecting their garbage would pay. */
 const LESS_COLLECTING = { GOGC: "400", NODE_OPTIONS: "--max-semi-space-size=64" };
