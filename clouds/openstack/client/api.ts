@@ -1,4 +1,5 @@
 /** Requests to a cloud's services, with a token that is renewed as needed. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { canonicalJson, sortedUnique, valueAt } from "../../../src/base/data";
 import { Failure } from "../../../src/base/failure";
 import { list } from "../../../src/base/messages";
@@ -24,6 +25,10 @@ type Session = Token & { readonly id: string; readonly project: NonNullable<Toke
 /** The first version whose flavors come with their extra specs. */
 const NOVA_VERSION = { "openstack-api-version": "compute 2.61" };
 const RENEW_BEFORE_MS = 60_000;
+/** Keystone revokes by whole seconds, so a new password or a lost role also voids the tokens issued later in that second. */
+const REVOCATION_SPAN_MS = 1100;
+/** The token that we had, one from the second of its revocation, and one from after it. */
+const TOKENS_TO_TRY = 3;
 
 function withVersion(url: string, version: string): string {
   const base = url.replace(/\/+$/, "");
@@ -34,6 +39,7 @@ const connected = new Map<string, OpenStackApi>();
 
 export class OpenStackApi {
   private current?: Promise<Session>;
+  private loggedInAt = -Infinity;
 
   private constructor(readonly credentials: Credentials) {}
 
@@ -64,7 +70,7 @@ export class OpenStackApi {
     const known = this.current;
     const session = await known?.catch(() => undefined);
     if (session && session !== refused && Date.parse(session.expires_at) > Date.now() + RENEW_BEFORE_MS) return session;
-    if (this.current === known || !this.current) this.current = this.logIn();
+    if (this.current === known || !this.current) this.current = refused ? this.logInAgain() : this.logIn();
     return this.current;
   }
 
@@ -76,11 +82,15 @@ export class OpenStackApi {
         await exchange(this.credentials, { service, method, url, headers, body, isRepeatable: method !== "POST" })
       ).body as T;
     };
-    const session = await this.session();
-    return attempt(session).catch(async (error: unknown) => {
-      if (!hasCloudStatus(error, 401)) throw error;
-      return attempt(await this.session(session));
-    });
+    let session = await this.session();
+    for (let tried = 1; ; tried++) {
+      try {
+        return await attempt(session);
+      } catch (error) {
+        if (!hasCloudStatus(error, 401) || tried === TOKENS_TO_TRY) throw error;
+      }
+      session = await this.session(session);
+    }
   }
 
   /** The reply, or nothing if there is no such object. */
@@ -153,6 +163,11 @@ export class OpenStackApi {
     throw new Failure(`${service} is in these regions: ${list(regions)}. Name one under regionName.`);
   }
 
+  private async logInAgain(): Promise<Session> {
+    await sleep(Math.max(0, this.loggedInAt + REVOCATION_SPAN_MS - performance.now()));
+    return this.logIn();
+  }
+
   private async logIn(): Promise<Session> {
     const { auth, source } = this.credentials;
     if (!URL.canParse(this.keystoneUrl))
@@ -174,6 +189,7 @@ export class OpenStackApi {
     });
     const token = valueAt(body, ["token"]) as Token | undefined;
     if (!token?.project) throw new Failure(`The login from ${source} is in no project. Name one there.`);
+    this.loggedInAt = performance.now();
     return { ...token, project: token.project, id: String(headers["x-subject-token"]) };
   }
 }
