@@ -118,9 +118,10 @@ describe("a region with two networks and two compute pools", () => {
         assert.equal(quota.floatingip, 2);
       });
 
-      it("changes nothing for reordered rules, a newer image and edited user data", async () => {
+      it("only records the settings for reordered rules, a newer image and edited user data", async () => {
         await addImage("newer", { os_distro: "ubuntu", os_version: "24.04", "unikorn:gpu_vendor": "NVIDIA" });
-        await slurm({ firewall: [PEERS, SSH, { ...SSH, port: "22-22" }], userData: "edited" }).isSettled();
+        const plan = await slurm({ firewall: [PEERS, SSH, { ...SSH, port: "22-22" }], userData: "edited" }).plan();
+        assert.deepEqual(plan, ["update ComputePool platform/slurm"]);
       });
 
       it("grows by one server, with the pinned image and the new user data", async () => {
