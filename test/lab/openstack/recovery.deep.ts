@@ -162,8 +162,31 @@ describe("an OpenStack environment that meets trouble", () => {
     );
   });
 
-  it("leaves nothing behind", async () => {
-    await stack.destroy();
-    assert.deepEqual(await cloudNow(), before);
+  describe("with a port on its network that is not in the state", () => {
+    let port;
+    const startDestroy = () => stack.start(["destroy", "--yes", "--skip-preview"]);
+    const waitsAtSubnet = (run) => async () => {
+      assert.match(run.result.output, /Router platform\/core deleted/);
+      assert.equal((await neutron("subnets", { name: "test-core" })).length, 1);
+    };
+
+    it("gets its router and servers back after a destroy that was killed at the subnet", async () => {
+      const [{ id }] = await neutron("networks", { name: "test-core" });
+      ({ port } = await admin().request("Neutron", "POST", "/ports", { port: { name: "by-hand", network_id: id } }));
+      const withPort = await cloudNow();
+      const run = startDestroy();
+      await stack.kill(run, waitsAtSubnet(run));
+      await stack.adopt();
+      assert.deepEqual(await cloudNow(), withPort);
+    });
+
+    it("goes on with a waiting destroy once the port is deleted, and leaves nothing behind", async () => {
+      const run = startDestroy();
+      await eventually(waitsAtSubnet(run), 120);
+      await admin().request("Neutron", "DELETE", `/ports/${port.id}`);
+      const { code, output } = await run.done;
+      assert.equal(code, 0, output);
+      assert.deepEqual(await cloudNow(), before);
+    });
   });
 });
