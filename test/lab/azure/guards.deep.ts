@@ -115,8 +115,14 @@ describe("what is never lost on Azure", () => {
   it("deletes no part of a network that is in use for a new range", async () => {
     stack.declare(merge(spec, { networks: { burst: { cidr: "10.30.0.0/22" } } }));
     // The cluster's own rule would race with the network's.
-    await refused(["up"], /subnets are in use: nodes\. Put cidr back/, { GPU_PLATFORM_FORCE: "cluster-rules/train" });
-    stack.declare(spec);
+    const env = { GPU_PLATFORM_FORCE: "cluster-rules/train" };
+    await refused(["up"], /subnets are in use: nodes\. Put cidr back/, env);
+    // The overridden rule may have recorded the new range before the run stopped, so going back takes the override too.
+    const before = structuredClone(arm.list());
+    const { code, output } = await stack.declare(spec).start(["up", "--yes", "--skip-preview"], { env }).done;
+    assert.equal(code, 0, output);
+    assert.deepEqual(arm.list(), before);
+    await stack.run("preview");
   });
 
   it("changes and forgets nothing with a login for another subscription", async () => {
